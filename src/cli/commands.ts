@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+
+/** A command's file exports `define`, which adds its arguments, flags and action. */
+type Leaf = { summary: string; load: () => Promise<{ define(command: Command): void }> };
+type Group = { summary: string; commands: CommandTree };
+export type CommandTree = Record<string, Leaf | Group>;
+
+export const COMMANDS: CommandTree = {
+  action: {
+    summary: "prove that a shell command or tool call obeys the rules",
+    commands: {},
+  },
+
+  design: {
+    summary: "solve and score a stellarator boundary",
+    commands: {},
+  },
+
+  lab: {
+    summary: "the design verifier as an RL environment",
+    commands: {},
+  },
+
+  clearance: {
+    summary: "certify and check that recorded runs kept clear of a hazard",
+    commands: {},
+  },
+
+  audit: {
+    summary: "measure a verifier against labelled cases",
+    commands: {},
+  },
+
+  demo: { summary: "show each verifier on an example", load: () => import("./demo/demo.ts") },
+};

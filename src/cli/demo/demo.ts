@@ -1,0 +1,13 @@
+import type { Command } from "commander";
+
+/** Each part's file exports `show`, which prints its example. */
+const PARTS: (() => Promise<{ show(): Promise<void> }>)[] = [];
+
+export function define(command: Command): void {
+  command.action(async () => {
+    for (const load of PARTS) {
+      await (await load()).show();
+      console.log();
+    }
+  });
+}

@@ -1,0 +1,48 @@
+import { Command, CommanderError } from "commander";
+import { describeError, errorCode, InputError } from "../core/errors.ts";
+import { packageVersion } from "../core/package.ts";
+import { printable } from "../core/terminal.ts";
+import { COMMANDS, type CommandTree } from "./commands.ts";
+import { EXIT_STATUS } from "./shared/exit-status.ts";
+
+export async function runProgram(args: string[]): Promise<void> {
+  // A reader that has seen enough, such as `head`, leaves the outcome unknown.
+  process.stdout.on("error", (error) => {
+    if (errorCode(error) !== "EPIPE") console.error(`assayer: cannot write the output: ${describeError(error)}`);
+    process.exit(process.exitCode || EXIT_STATUS.quarantine);
+  });
+  const program = new Command("assayer")
+    .description("Checks what AI agents propose before anyone trusts it.")
+    .version(packageVersion())
+    .enablePositionalOptions()
+    .showHelpAfterError("(add --help for usage)")
+    .exitOverride();
+  try {
+    await addCommands(program, COMMANDS, args);
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    process.exitCode = reportFailure(error);
+  }
+}
+
+/** Lists every command, but loads only the one that the arguments name. */
+async function addCommands(parent: Command, tree: CommandTree, args: string[]): Promise<void> {
+  const [chosen, ...rest] = args[0] === "help" ? args.slice(1) : args;
+  for (const [name, entry] of Object.entries(tree)) {
+    const command = parent.command(name).description(entry.summary);
+    if (name !== chosen) continue;
+    if ("commands" in entry) await addCommands(command, entry.commands, rest);
+    else (await entry.load()).define(command);
+  }
+}
+
+function reportFailure(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_STATUS.badInput;
+  if (error instanceof InputError) {
+    console.error(`assayer: ${printable(error.message)}`);
+    return EXIT_STATUS.badInput;
+  }
+  console.error(`assayer: internal error: ${printable(describeError(error))}`);
+  if (process.env.ASSAYER_DEBUG) console.error(error);
+  return EXIT_STATUS.quarantine;
+}

@@ -1,0 +1,31 @@
+import type { Command } from "commander";
+import { audit } from "../../core/audit/audit.ts";
+import { formatAudit } from "../../core/audit/format.ts";
+import { InputError } from "../../core/errors.ts";
+import { displayName } from "../../core/input/text.ts";
+import { startProgress } from "../../core/progress.ts";
+import { jsonLine } from "../../core/terminal.ts";
+import type { Verifier } from "../../core/verifier.ts";
+import { EXIT_STATUS } from "./exit-status.ts";
+import { printLine } from "./output.ts";
+
+export function addAuditFlags(command: Command): Command {
+  return command
+    .argument("<cases>", "batch lines with `expect`: accept, reject, quarantine or not_accept")
+    .option("--json", "print the report as JSON");
+}
+
+/** Prints the audit and closes the verifier. Exits 1 on a false accept, else 2 on an unreadable line. */
+export async function runAudit(verifier: Verifier, file: string, flags: { json?: boolean }): Promise<void> {
+  const progress = startProgress();
+  try {
+    const report = await audit(verifier, file, (count) => progress.update(`${count} checked`));
+    progress.clear();
+    if (report.cases + report.unreadable.length === 0) throw new InputError("no cases", { file: displayName(file) });
+    if (report.falseAccepts.length > 0) process.exitCode = EXIT_STATUS.reject;
+    else if (report.unreadable.length > 0) process.exitCode = EXIT_STATUS.badInput;
+    await printLine(flags.json ? jsonLine(report) : formatAudit(report));
+  } finally {
+    await verifier.close();
+  }
+}

@@ -1,0 +1,77 @@
+import type { Command } from "commander";
+import { checkBatch } from "../../core/batch.ts";
+import { InputError } from "../../core/errors.ts";
+import { displayName } from "../../core/input/text.ts";
+import { startProgress } from "../../core/progress.ts";
+import { jsonLine, printable } from "../../core/terminal.ts";
+import type { Verdict } from "../../core/verdict.ts";
+import type { Proposal, Verifier } from "../../core/verifier.ts";
+import { EXIT_STATUS } from "./exit-status.ts";
+import { formatId, formatVerdict, printLine, printWarnings } from "./output.ts";
+
+/** The flags that every `check` has. */
+export interface CheckFlags {
+  json?: boolean;
+  batch?: string;
+}
+
+export interface Check {
+  verifier: Verifier;
+  /** What the arguments propose; undefined when they name nothing. */
+  proposal: Proposal | undefined;
+  /** How to name a single proposal, for the message when there is none: "a COMMAND, --file". */
+  usage: string;
+  /** Lines for a person, printed under the reasons. */
+  details?: (verdict: Verdict) => string[];
+}
+
+export function addCheckFlags(command: Command): Command {
+  return command
+    .option("--json", "print one JSON verdict a line")
+    .option("--batch <file>", "check each line of a JSON Lines file, or of standard input with -");
+}
+
+/** Checks the proposal or the batch, prints, sets the exit status and closes the verifier. Returns a single verdict. */
+export async function runCheck(check: Check, flags: CheckFlags): Promise<Verdict | undefined> {
+  const { verifier, proposal } = check;
+  try {
+    if (flags.batch !== undefined && proposal === undefined) {
+      await runBatch(check, flags.batch, flags);
+      return undefined;
+    }
+    if (flags.batch !== undefined || proposal === undefined) {
+      throw new InputError(`give exactly one of ${check.usage} or --batch`);
+    }
+    const verdict = await verifier.check(proposal);
+    process.exitCode = EXIT_STATUS[verdict.decision];
+    await report(check, verdict, flags);
+    return verdict;
+  } finally {
+    await verifier.close();
+  }
+}
+
+async function runBatch(check: Check, file: string, flags: CheckFlags): Promise<void> {
+  const progress = startProgress();
+  let count = 0;
+  for await (const result of checkBatch(check.verifier, file)) {
+    if (process.stdout.isTTY) progress.clear();
+    if ("verdict" in result) {
+      await report(check, result.verdict, flags, `line ${result.line}`);
+    } else {
+      const { line, error } = result.unreadable;
+      process.exitCode = EXIT_STATUS.badInput;
+      if (flags.json) await printLine(jsonLine(result.unreadable));
+      console.error(printable(`assayer: ${displayName(file)}, line ${line}: ${error}`));
+    }
+    count += 1;
+    progress.update(`${count} checked`);
+  }
+  progress.clear();
+}
+
+async function report(check: Check, verdict: Verdict, flags: CheckFlags, place = ""): Promise<void> {
+  const subject = verdict.id === undefined ? place : formatId(verdict.id);
+  await printLine(flags.json ? jsonLine(verdict) : formatVerdict(verdict, subject, check.details?.(verdict)));
+  printWarnings(verdict);
+}
