@@ -1,0 +1,10 @@
+import { z } from "zod";
+
+/** The `version` key of a stored file: any version up to the newest known, and a clear refusal past it. */
+export function formatVersion(newest: number): z.ZodNumber {
+  return z
+    .number()
+    .int()
+    .min(1)
+    .max(newest, { error: ({ input }) => `${input} is newer than this Assayer reads (${newest}); upgrade Assayer` });
+}
