@@ -1,0 +1,50 @@
+import type { Reason } from "../../core/verdict.ts";
+import type { Boundary, Mode } from "../boundary/boundary.ts";
+import type { EquilibriumInput, SolverStatistics } from "../equilibrium/types.ts";
+import type { CostlyMetric, Metrics } from "../metrics/names.ts";
+import type { Preset } from "../presets.ts";
+
+/** A boundary at one of the benchmark's presets, or a solver input with its own resolution and profiles. */
+export type Subject = { boundary: Boundary; preset: Preset } | { input: EquilibriumInput };
+
+/** Everything that decides an evaluation. Plain JSON, so that it can cross to a worker or a queue. */
+export type EvaluationRequest = Subject & { costly?: readonly CostlyMetric[] };
+
+export interface SolverReport extends SolverStatistics {
+  readonly version: number;
+  readonly mpol: number;
+  readonly ntor: number;
+}
+
+export interface Solved {
+  status: "solved";
+  /** The benchmark's own values. */
+  metrics: Metrics;
+  /** Why a costly metric that was asked for is missing from `metrics`. */
+  undefinedMetrics: Partial<Record<CostlyMetric, string>>;
+  /** The triangularity without sampling error, of the boundary as the solver truncated it. */
+  denseTriangularity: number;
+  /** The boundary's modes that the solver did not keep. */
+  droppedModes: Mode[];
+  solver: SolverReport;
+}
+
+/** The boundary is no valid surface: a reject. */
+export interface Invalid {
+  status: "invalid";
+  reasons: Reason[];
+}
+
+/** No equilibrium was found, which does not show that there is none: a quarantine. */
+export interface Failed {
+  status: "failed";
+  reasons: Reason[];
+  solver?: SolverReport;
+}
+
+export type Evaluation = Solved | Invalid | Failed;
+
+/** The metrics that `--strict` decides on. */
+export function strictMetrics(solved: Solved): Metrics {
+  return { ...solved.metrics, average_triangularity: solved.denseTriangularity };
+}
