@@ -1,0 +1,24 @@
+/** Bounds far above any real command. Past one, the action is quarantined at once. */
+export const LIMITS = {
+  commandLength: 1_000_000,
+  nesting: 64,
+  /** Words that one brace expansion may produce. */
+  braceWords: 10_000,
+  /** Commands and words interpreted, counting each pass of a loop. */
+  steps: 50_000,
+  /** The length of a value built up by expansion. */
+  textLength: 2_000_000,
+  pathLength: 4096,
+  /** Unknown parts in one path or pattern. */
+  holes: 32,
+  /** Automaton states visited for one question about a symbolic string. */
+  automatonStates: 5000,
+  /** Folder entries read from disk. */
+  diskEntries: 200_000,
+} as const;
+
+export class LimitExceeded extends Error {
+  constructor(what: string, limit: number) {
+    super(`${what} is past the limit of ${limit.toLocaleString("en-US")}`);
+  }
+}
