@@ -1,2 +1,10 @@
 export { InputError } from "./core/errors.ts";
+export {
+  generateKeys,
+  type KeyPair,
+  type Receipt,
+  type ReceiptCheck,
+  signReceipt,
+  verifyReceipt,
+} from "./core/receipts/index.ts";
 export type { Decision, Reason, Verdict } from "./core/verdict.ts";

@@ -31,5 +31,14 @@ export const COMMANDS: CommandTree = {
     commands: {},
   },
 
+  keygen: { summary: "make a key pair for receipts and certificates", load: () => import("./receipt/keygen.ts") },
+
+  receipt: {
+    summary: "signed records of verdicts",
+    commands: {
+      verify: { summary: "check a receipt against a pinned public key", load: () => import("./receipt/verify.ts") },
+    },
+  },
+
   demo: { summary: "show each verifier on an example", load: () => import("./demo/demo.ts") },
 };

@@ -8,11 +8,15 @@ import type { Verdict } from "../../core/verdict.ts";
 import type { Proposal, Verifier } from "../../core/verifier.ts";
 import { EXIT_STATUS } from "./exit-status.ts";
 import { formatId, formatVerdict, printLine, printWarnings } from "./output.ts";
+import type { ReceiptWriter } from "./receipts.ts";
 
 /** The flags that every `check` has. */
 export interface CheckFlags {
   json?: boolean;
   batch?: string;
+  receipt?: string;
+  /** Every `--key`: a private one signs the receipt, and a verifier may take a public one for itself. */
+  key?: string[];
 }
 
 export interface Check {
@@ -23,26 +27,33 @@ export interface Check {
   usage: string;
   /** Lines for a person, printed under the reasons. */
   details?: (verdict: Verdict) => string[];
+  /** The files that the command read, which a receipt must not replace. */
+  inputs?: (string | undefined)[];
 }
 
-export function addCheckFlags(command: Command): Command {
+export function addCheckFlags(command: Command, keyHelp = "the private key that signs the receipt"): Command {
   return command
     .option("--json", "print one JSON verdict a line")
-    .option("--batch <file>", "check each line of a JSON Lines file, or of standard input with -");
+    .option("--batch <file>", "check each line of a JSON Lines file, or of standard input with -")
+    .option("--receipt <file>", "write a signed receipt of each verdict")
+    .option("--key <file>", keyHelp, (file: string, earlier: string[] = []) => [...earlier, file]);
 }
 
 /** Checks the proposal or the batch, prints, sets the exit status and closes the verifier. Returns a single verdict. */
 export async function runCheck(check: Check, flags: CheckFlags): Promise<Verdict | undefined> {
   const { verifier, proposal } = check;
   try {
+    const receipts = await openReceipts(check, flags);
     if (flags.batch !== undefined && proposal === undefined) {
-      await runBatch(check, flags.batch, flags);
+      await runBatch(check, flags.batch, flags, receipts);
       return undefined;
     }
     if (flags.batch !== undefined || proposal === undefined) {
       throw new InputError(`give exactly one of ${check.usage} or --batch`);
     }
     const verdict = await verifier.check(proposal);
+    receipts?.add(proposal, verdict);
+    receipts?.save();
     process.exitCode = EXIT_STATUS[verdict.decision];
     await report(check, verdict, flags);
     return verdict;
@@ -51,12 +62,20 @@ export async function runCheck(check: Check, flags: CheckFlags): Promise<Verdict
   }
 }
 
-async function runBatch(check: Check, file: string, flags: CheckFlags): Promise<void> {
+/** Loads the signing code only for a check that wants a receipt. */
+async function openReceipts(check: Check, flags: CheckFlags): Promise<ReceiptWriter | undefined> {
+  if (flags.receipt === undefined) return undefined;
+  const { startReceipts } = await import("./receipts.ts");
+  return startReceipts(check.verifier, flags.receipt, flags.key ?? [], [flags.batch, ...(check.inputs ?? [])]);
+}
+
+async function runBatch(check: Check, file: string, flags: CheckFlags, receipts?: ReceiptWriter): Promise<void> {
   const progress = startProgress();
   let count = 0;
   for await (const result of checkBatch(check.verifier, file)) {
     if (process.stdout.isTTY) progress.clear();
     if ("verdict" in result) {
+      receipts?.add(result.proposal, result.verdict);
       await report(check, result.verdict, flags, `line ${result.line}`);
     } else {
       const { line, error } = result.unreadable;
@@ -68,6 +87,7 @@ async function runBatch(check: Check, file: string, flags: CheckFlags): Promise<
     progress.update(`${count} checked`);
   }
   progress.clear();
+  receipts?.save();
 }
 
 async function report(check: Check, verdict: Verdict, flags: CheckFlags, place = ""): Promise<void> {
