@@ -1,3 +1,5 @@
+import type { Equilibrium } from "../equilibrium/types.ts";
+
 /**
  * A stellarator-symmetric surface, under ConStellaration's keys:
  * R = Σ r_cos · cos(mθ − n·nfp·φ) and Z = Σ z_sin · sin(mθ − n·nfp·φ).
@@ -56,4 +58,15 @@ export function meanSignedArea(boundary: Boundary): number {
 export function toSubmission(boundary: Boundary): Record<string, unknown> {
   const { r_cos, z_sin, n_field_periods } = boundary;
   return { r_cos, z_sin, r_sin: null, z_cos: null, n_field_periods, is_stellarator_symmetric: true };
+}
+
+/** A full-mesh surface of an equilibrium, in a boundary's form. */
+export function surfaceOf(equilibrium: Equilibrium, j: number = equilibrium.ns - 1): Boundary {
+  const { modes, mpol, ntor } = equilibrium;
+  const table = (coefficients: Float64Array): number[][] => {
+    const rows = Array.from({ length: mpol }, () => new Array<number>(2 * ntor + 1).fill(0));
+    for (const [index, value] of coefficients.entries()) rows[modes.m[index]][modes.n[index] + ntor] = value;
+    return rows;
+  };
+  return { r_cos: table(equilibrium.rmnc(j)), z_sin: table(equilibrium.zmns(j)), n_field_periods: equilibrium.nfp };
 }

@@ -11,7 +11,7 @@ export interface Knobs {
 /** In the order that `--knobs` takes them. */
 export const KNOB_NAMES = ["aspect_ratio", "elongation", "rotational_transform", "triangularity_scale"] as const;
 
-export function boundaryFromKnobs(knobs: Knobs): Boundary {
+export function boundaryFromKnobs(knobs: Knobs, nfp = 3): Boundary {
   const { aspect_ratio: aspect, elongation, rotational_transform: iota, triangularity_scale: triangularity } = knobs;
   // An empirical fit of the axis's excursion to the transform that it gives.
   const torsion = ((iota * aspect) / 1.2 - elongation + 1) / 10;
@@ -31,6 +31,6 @@ export function boundaryFromKnobs(knobs: Knobs): Boundary {
       [0, 0, 0, 0, 0, 0, 0],
       [0, 0, 0, 0, 0, 0, 0],
     ],
-    n_field_periods: 3,
+    n_field_periods: nfp,
   };
 }

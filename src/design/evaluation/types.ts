@@ -1,6 +1,7 @@
 import type { Reason } from "../../core/verdict.ts";
 import type { Boundary, Mode } from "../boundary/boundary.ts";
 import type { EquilibriumInput, SolverStatistics } from "../equilibrium/types.ts";
+import type { EdgeField } from "../metrics/field.ts";
 import type { CostlyMetric, Metrics } from "../metrics/names.ts";
 import type { Preset } from "../presets.ts";
 
@@ -26,6 +27,7 @@ export interface Solved {
   denseTriangularity: number;
   /** The boundary's modes that the solver did not keep. */
   droppedModes: Mode[];
+  edgeField: EdgeField;
   solver: SolverReport;
 }
 

@@ -1,0 +1,137 @@
+import type { Equilibrium } from "../equilibrium/types.ts";
+import { metricGrid } from "./field.ts";
+import { closedRange, fillHarmonics } from "./fourier.ts";
+import { bisect, findRoot } from "./root.ts";
+
+type Vector = [number, number, number];
+
+const LARGEST_ELONGATION = 1e12;
+
+/** A line of constant θ on a flux surface. It is traced towards −φ, as the benchmark does. */
+class ToroidalLine {
+  private readonly nfp: number;
+  private readonly rCos: Float64Array;
+  private readonly rSin: Float64Array;
+  private readonly zCos: Float64Array;
+  private readonly zSin: Float64Array;
+  private readonly cos: Float64Array;
+  private readonly sin: Float64Array;
+
+  constructor(equilibrium: Equilibrium, surface: number, theta: number) {
+    const { modes, mpol, ntor } = equilibrium;
+    this.nfp = equilibrium.nfp;
+    const spectrum = (): Float64Array => new Float64Array(ntor + 1);
+    [this.rCos, this.rSin, this.zCos, this.zSin] = [spectrum(), spectrum(), spectrum(), spectrum()];
+    [this.cos, this.sin] = [spectrum(), spectrum()];
+    const [cosM, sinM] = [new Float64Array(mpol), new Float64Array(mpol)];
+    fillHarmonics(theta, cosM, sinM);
+    const [r, z] = [equilibrium.rmnc(surface), equilibrium.zmns(surface)];
+    for (let index = 0; index < r.length; index++) {
+      const m = modes.m[index];
+      const n = Math.abs(modes.n[index]);
+      const sign = Math.sign(modes.n[index]);
+      this.rCos[n] += r[index] * cosM[m];
+      this.rSin[n] -= sign * r[index] * sinM[m];
+      this.zCos[n] += z[index] * sinM[m];
+      this.zSin[n] += sign * z[index] * cosM[m];
+    }
+  }
+
+  position(phi: number): Vector {
+    const { cos, sin } = this;
+    fillHarmonics(this.nfp * phi, cos, sin);
+    let r = 0;
+    let z = 0;
+    for (let n = 0; n < cos.length; n++) {
+      r += this.rCos[n] * cos[n] + this.rSin[n] * sin[n];
+      z += this.zCos[n] * cos[n] + this.zSin[n] * sin[n];
+    }
+    return [r * Math.cos(phi), r * Math.sin(phi), z];
+  }
+
+  unitTangent(phi: number): Vector {
+    const { cos, sin, nfp } = this;
+    const [x, y] = this.position(phi);
+    let rPhi = 0;
+    let zPhi = 0;
+    for (let n = 0; n < cos.length; n++) {
+      rPhi += n * nfp * (this.rSin[n] * cos[n] - this.rCos[n] * sin[n]);
+      zPhi += n * nfp * (this.zSin[n] * cos[n] - this.zCos[n] * sin[n]);
+    }
+    const tangent: Vector = [rPhi * Math.cos(phi) - y, rPhi * Math.sin(phi) + x, zPhi];
+    return scaled(tangent, 1 / Math.sqrt(dot(tangent, tangent)));
+  }
+}
+
+/**
+ * The boundary's elongation in each of the benchmark's planes, which are normal to the magnetic axis.
+ * The planes of a period's second half mirror those of its first, and are left out.
+ */
+export function elongations(equilibrium: Equilibrium): Float64Array {
+  const { thetas, zetas } = metricGrid(equilibrium);
+  const axis = new ToroidalLine(equilibrium, 0, 0);
+  const lines = Array.from(thetas.subarray(0, -1), (theta) => new ToroidalLine(equilibrium, equilibrium.ns - 1, theta));
+  const planes = closedRange(0, (2 * Math.PI) / equilibrium.nfp, zetas.length).subarray(0, zetas.length / 2);
+  return planes.map((phi) => {
+    const normal = axis.unitTangent(phi);
+    const level = dot(normal, axis.position(phi));
+    const corners = lines.map((line) => {
+      const point = line.position(findRoot((angle) => dot(normal, line.position(angle)) - level, phi));
+      return difference(point, scaled(normal, dot(normal, point)));
+    });
+    return polygonElongation(corners, normal);
+  });
+}
+
+function polygonElongation(corners: Vector[], normal: Vector): number {
+  let perimeter = 0;
+  let twiceArea = 0;
+  for (const [index, corner] of corners.entries()) {
+    const side = difference(corners[(index + 1) % corners.length], corner);
+    perimeter += Math.sqrt(dot(side, side));
+    twiceArea += dot(normal, cross(difference(corner, corners[0]), side));
+  }
+  return ellipseElongation(perimeter, Math.abs(twiceArea) / 2);
+}
+
+/** The ratio of the axes of the ellipse with this perimeter and area. */
+export function ellipseElongation(perimeter: number, area: number): number {
+  // The perimeter of the ellipse with the same shape and an area of π.
+  const target = perimeter / Math.sqrt(area / Math.PI);
+  if (!Number.isFinite(target)) return Number.NaN;
+  const excess = (logRatio: number): number => {
+    const major = Math.exp(logRatio / 2);
+    return ellipsePerimeter(major, 1 / major) - target;
+  };
+  return Math.exp(bisect(excess, 0, Math.log(LARGEST_ELONGATION)));
+}
+
+/** Gauss's formula, through the arithmetic-geometric mean. */
+function ellipsePerimeter(major: number, minor: number): number {
+  let a = major;
+  let b = minor;
+  let total = (a * a + b * b) / 2;
+  for (let weight = 1; a - b > 1e-9 * a; weight *= 2) {
+    const halfGap = (a - b) / 2;
+    total -= weight * halfGap ** 2;
+    b = Math.sqrt(a * b);
+    a -= halfGap;
+  }
+  return (4 * Math.PI * total) / (a + b);
+}
+
+function dot(a: Vector, b: Vector): number {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+function cross(a: Vector, b: Vector): Vector {
+  return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+}
+
+function difference(a: Vector, b: Vector): Vector {
+  return [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+}
+
+function scaled(a: Vector, factor: number): Vector {
+  return [a[0] * factor, a[1] * factor, a[2] * factor];
+}

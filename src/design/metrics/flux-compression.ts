@@ -1,0 +1,137 @@
+import type { Equilibrium, FieldName } from "../equilibrium/types.ts";
+import { blend, byPhi, byTheta, cosines, openRange, PointSampler, type Series, sines } from "./fourier.ts";
+import { UndefinedMetric } from "./names.ts";
+import { plasmaSize } from "./size.ts";
+import { splineWeights } from "./spline.ts";
+
+const FLUX_LABEL = 0.49;
+const FIELD_LINES = 101;
+const POINTS_PER_LINE = 64;
+const ANGLE_TOLERANCE = 1e-9;
+const MAX_NEWTON_STEPS = 100;
+export const MU_0 = 4e-7 * Math.PI;
+
+/** The mean of |∇r|² over the part of a mid-radius surface where curvature drives turbulence, with r = a√s. */
+export function fluxCompression(equilibrium: Equilibrium): number {
+  const surface = interpolateSurface(equilibrium);
+  if (!(Math.abs(surface.iota) > Number.EPSILON)) throw new UndefinedMetric("the rotational transform is zero");
+  const alphas = openRange(-Math.PI / equilibrium.nfp, Math.PI / equilibrium.nfp, FIELD_LINES);
+  const straightThetas = openRange(-Math.PI, Math.PI, POINTS_PER_LINE);
+  const samplers = { shape: new PointSampler(equilibrium.modes), field: new PointSampler(equilibrium.nyquistModes) };
+  let compression = 0;
+  let volume = 0;
+  for (let line = 0; line < FIELD_LINES; line++) {
+    for (let point = 0; point < POINTS_PER_LINE; point++) {
+      // Stellarator symmetry pairs every point with another, but for the first line and each line's first point.
+      const isPaired = line > 0 && point > 0;
+      if (isPaired && line > FIELD_LINES / 2) continue;
+      const phi = (straightThetas[point] - alphas[line]) / surface.iota;
+      const { jacobian, badCompression } = localGeometry(surface, samplers, straightThetas[point], phi);
+      const weight = (isPaired ? 2 : 1) * Math.abs(jacobian);
+      volume += weight;
+      compression += weight * badCompression;
+    }
+  }
+  return ((compression / volume) * plasmaSize(equilibrium).minorRadius ** 2) / (4 * FLUX_LABEL);
+}
+
+type Surface = ReturnType<typeof interpolateSurface>;
+
+function interpolateSurface(equilibrium: Equilibrium) {
+  const { ns, nfp, modes, nyquistModes, phiEdge } = equilibrium;
+  const step = 1 / (ns - 1);
+  const full = splineWeights(0, step, ns, FLUX_LABEL);
+  const half = splineWeights(step / 2, step, ns - 1, FLUX_LABEL);
+  const profile = (weights: Float64Array, values: Float64Array): number =>
+    weights.reduce((total, weight, h) => total + weight * values[h], 0);
+  const field = (name: FieldName, weights = half.value): Series =>
+    cosines(
+      nyquistModes,
+      blend(weights, (h) => equilibrium.field(name, h)),
+    );
+  const lambdaWith = (weights: Float64Array): Series =>
+    sines(
+      modes,
+      blend(weights, (h) => equilibrium.lmns(h)),
+    );
+  const rmnc = blend(full.value, (j) => equilibrium.rmnc(j));
+  const zmns = blend(full.value, (j) => equilibrium.zmns(j));
+  // The benchmark reads the wout file's rows of B_s as if they lay on the full mesh.
+  const bsubsmns = blend(full.value, (j) => bSubSRow(equilibrium, j));
+  const [r, z, lambda, b] = [cosines(modes, rmnc), sines(modes, zmns), lambdaWith(half.value), field("bmnc")];
+  return {
+    nfp,
+    iota: profile(half.value, equilibrium.iota),
+    shear: profile(half.slope, equilibrium.iota),
+    pressureDrift: (-2 * Math.PI * MU_0 * profile(half.slope, equilibrium.pressure)) / phiEdge,
+    fluxSign: Math.sign(phiEdge),
+    r,
+    rTheta: byTheta(r),
+    rPhi: byPhi(r, nfp),
+    zTheta: byTheta(z),
+    zPhi: byPhi(z, nfp),
+    lambda,
+    lambdaS: lambdaWith(half.slope),
+    lambdaTheta: byTheta(lambda),
+    lambdaPhi: byPhi(lambda, nfp),
+    b,
+    bS: field("bmnc", half.slope),
+    bTheta: byTheta(b),
+    bPhi: byPhi(b, nfp),
+    jacobian: field("gmnc"),
+    bSubS: sines(nyquistModes, bsubsmns),
+    bSubTheta: field("bsubumnc"),
+    bSubPhi: field("bsubvmnc"),
+  };
+}
+
+/** Row j of `bsubsmns` in a wout file: the half mesh, after a first row that is extrapolated from it. */
+export function bSubSRow(equilibrium: Equilibrium, j: number): Float64Array {
+  if (j > 0) return equilibrium.field("bsubsmns", j - 1);
+  return blend([2, -1], (h) => equilibrium.field("bsubsmns", h));
+}
+
+/** √g, and |∇s|² where the curvature is bad. */
+function localGeometry(
+  surface: Surface,
+  { shape, field }: Record<"shape" | "field", PointSampler>,
+  straightTheta: number,
+  phi: number,
+): { jacobian: number; badCompression: number } {
+  const zeta = surface.nfp * phi;
+  field.moveTo(moveToStraightAngle(surface, shape, straightTheta, zeta), zeta);
+  const jacobian = field.value(surface.jacobian);
+
+  // The derivatives of α = θ + λ − ιφ, and of |B|, by s, θ and φ.
+  const alphaS = shape.value(surface.lambdaS) - phi * surface.shear;
+  const alphaTheta = 1 + shape.value(surface.lambdaTheta);
+  const alphaPhi = shape.value(surface.lambdaPhi) - surface.iota;
+  const [bS, bTheta, bPhi] = [field.value(surface.bS), field.value(surface.bTheta), field.value(surface.bPhi)];
+  const tripleProduct =
+    field.value(surface.bSubS) * (bTheta * alphaPhi - bPhi * alphaTheta) +
+    field.value(surface.bSubTheta) * (bPhi * alphaS - bS * alphaPhi) +
+    field.value(surface.bSubPhi) * (bS * alphaTheta - bTheta * alphaS);
+  const drift = tripleProduct / (jacobian * field.value(surface.b)) + surface.pressureDrift;
+  if (Number.isNaN(drift)) throw new UndefinedMetric("the curvature drift is not a number");
+  if (drift * surface.fluxSign <= 0) return { jacobian, badCompression: 0 };
+
+  const [r, rTheta, zTheta] = [shape.value(surface.r), shape.value(surface.rTheta), shape.value(surface.zTheta)];
+  const toroidal = shape.value(surface.rPhi) * zTheta - rTheta * shape.value(surface.zPhi);
+  return { jacobian, badCompression: (r * r * (rTheta ** 2 + zTheta ** 2) + toroidal ** 2) / jacobian ** 2 };
+}
+
+/** Solves θ + λ = θ* by Newton steps inside a shrinking bracket, and leaves the sampler there. */
+function moveToStraightAngle(surface: Surface, shape: PointSampler, straightTheta: number, zeta: number): number {
+  let [low, high] = [straightTheta - Math.PI, straightTheta + Math.PI];
+  let theta = straightTheta;
+  for (let count = 0; count < MAX_NEWTON_STEPS; count++) {
+    shape.moveTo(theta, zeta);
+    const excess = theta + shape.value(surface.lambda) - straightTheta;
+    if (Math.abs(excess) < ANGLE_TOLERANCE) return theta;
+    if (excess < 0) low = theta;
+    else high = theta;
+    const next = theta - excess / (1 + shape.value(surface.lambdaTheta));
+    theta = next > low && next < high ? next : (low + high) / 2;
+  }
+  throw new UndefinedMetric("a field line could not be followed");
+}

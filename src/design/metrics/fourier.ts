@@ -1,0 +1,201 @@
+import type { ModeList } from "../equilibrium/types.ts";
+
+/** Σ coefficients · cos(mθ − nζ), or the same with sines. ζ = nfp·φ runs to 2π in one field period. */
+export interface Series {
+  readonly parity: "cos" | "sin";
+  readonly modes: ModeList;
+  readonly coefficients: Float64Array;
+}
+
+export function cosines(modes: ModeList, coefficients: Float64Array): Series {
+  return { parity: "cos", modes, coefficients };
+}
+
+export function sines(modes: ModeList, coefficients: Float64Array): Series {
+  return { parity: "sin", modes, coefficients };
+}
+
+/** m = 0 with n ≥ 0, then each m with n rising, as in a wout file. */
+export function listModes(maxM: number, maxN: number): ModeList {
+  const count = maxN + 1 + maxM * (2 * maxN + 1);
+  const modes = { m: new Int32Array(count), n: new Int32Array(count) };
+  for (let index = 0; index < count; index++) {
+    modes.m[index] = Math.floor((index + maxN) / (2 * maxN + 1));
+    modes.n[index] = ((index + maxN) % (2 * maxN + 1)) - maxN;
+  }
+  return modes;
+}
+
+export function byTheta(series: Series): Series {
+  return differentiate(series, series.modes.m, 1);
+}
+
+/** The derivative by the cylindrical angle φ. */
+export function byPhi(series: Series, nfp: number): Series {
+  return differentiate(series, series.modes.n, -nfp);
+}
+
+function differentiate({ parity, modes, coefficients }: Series, numbers: Int32Array, factor: number): Series {
+  const scale = parity === "cos" ? -factor : factor;
+  const derivative = new Float64Array(coefficients.length);
+  for (let index = 0; index < derivative.length; index++)
+    derivative[index] = scale * numbers[index] * coefficients[index];
+  return { parity: parity === "cos" ? "sin" : "cos", modes, coefficients: derivative };
+}
+
+/** Σ weights[k] · surface(k). A surface of weight zero is never computed. */
+export function blend(weights: ArrayLike<number>, surface: (k: number) => Float64Array): Float64Array {
+  let total: Float64Array | undefined;
+  for (let k = 0; k < weights.length; k++) {
+    const weight = weights[k];
+    if (weight === 0) continue;
+    const values = surface(k);
+    total ??= new Float64Array(values.length);
+    for (let index = 0; index < values.length; index++) total[index] += weight * values[index];
+  }
+  return total ?? new Float64Array(surface(0).length);
+}
+
+/** `count` angles from `from` to `to`, both included. */
+export function closedRange(from: number, to: number, count: number): Float64Array {
+  return new Float64Array(count).map((_, index) => from + ((to - from) * index) / (count - 1));
+}
+
+/** `count` angles from `from`, stopping one step short of `to`. */
+export function openRange(from: number, to: number, count: number): Float64Array {
+  return new Float64Array(count).map((_, index) => from + ((to - from) * index) / count);
+}
+
+/** Fills in cos(k·angle) and sin(k·angle), from k = 0. */
+export function fillHarmonics(angle: number, cos: Float64Array, sin: Float64Array): void {
+  const cosStep = Math.cos(angle);
+  const sinStep = Math.sin(angle);
+  let c = 1;
+  let s = 0;
+  for (let k = 0; k < cos.length; k++) {
+    cos[k] = c;
+    sin[k] = s;
+    const next = c * cosStep - s * sinStep;
+    s = s * cosStep + c * sinStep;
+    c = next;
+  }
+}
+
+/** The last mode of a list has its largest m and n. */
+export function largestMode(modes: ModeList): { m: number; n: number } {
+  return { m: modes.m[modes.m.length - 1], n: modes.n[modes.n.length - 1] };
+}
+
+/** The series at every θ of every ζ, with θ running fastest. `shear[j]` is added to each θ at the j-th ζ. */
+export function sampleGrid(
+  series: Series,
+  thetas: Float64Array,
+  zetas: Float64Array,
+  shear?: Float64Array,
+): Float64Array {
+  const { parity, modes, coefficients } = series;
+  const largest = largestMode(modes);
+  const rows = largest.m + 1;
+  const poloidal = harmonicTable(thetas, rows);
+  const [cosN, sinN] = [new Float64Array(largest.n + 1), new Float64Array(largest.n + 1)];
+  const [cosShift, sinShift] = [new Float64Array(rows), new Float64Array(rows)];
+  const [even, odd] = [new Float64Array(rows), new Float64Array(rows)];
+  const values = new Float64Array(thetas.length * zetas.length);
+
+  for (let j = 0; j < zetas.length; j++) {
+    fillHarmonics(zetas[j], cosN, sinN);
+    fillHarmonics(shear?.[j] ?? 0, cosShift, sinShift);
+    for (let index = 0, m = 0; m < rows; m++) {
+      let withCos = 0;
+      let withSin = 0;
+      for (; index < coefficients.length && modes.m[index] === m; index++) {
+        const n = modes.n[index];
+        withCos += coefficients[index] * cosN[Math.abs(n)];
+        withSin += coefficients[index] * (n < 0 ? -sinN[-n] : sinN[n]);
+      }
+      const a = parity === "cos" ? withCos : -withSin;
+      const b = parity === "cos" ? withSin : withCos;
+      even[m] = a * cosShift[m] + b * sinShift[m];
+      odd[m] = b * cosShift[m] - a * sinShift[m];
+    }
+    sumPoloidal(even, odd, poloidal, values, j * thetas.length);
+  }
+  return values;
+}
+
+interface HarmonicTable {
+  cos: Float64Array;
+  sin: Float64Array;
+}
+
+/** cos(k·angle) and sin(k·angle) for k < count, with k running fastest. */
+function harmonicTable(angles: Float64Array, count: number): HarmonicTable {
+  const table = { cos: new Float64Array(angles.length * count), sin: new Float64Array(angles.length * count) };
+  const [cos, sin] = [new Float64Array(count), new Float64Array(count)];
+  for (let i = 0; i < angles.length; i++) {
+    fillHarmonics(angles[i], cos, sin);
+    table.cos.set(cos, i * count);
+    table.sin.set(sin, i * count);
+  }
+  return table;
+}
+
+function sumPoloidal(even: Float64Array, odd: Float64Array, table: HarmonicTable, out: Float64Array, at: number): void {
+  const { cos, sin } = table;
+  const rows = even.length;
+  for (let start = 0, point = at; start < cos.length; start += rows, point++) {
+    let total = 0;
+    for (let m = 0; m < rows; m++) total += even[m] * cos[start + m] + odd[m] * sin[start + m];
+    out[point] = total;
+  }
+}
+
+/** Evaluates any series over one list of modes at scattered points, sharing the phases among them. */
+export class PointSampler {
+  private readonly modes: ModeList;
+  private readonly cos: Float64Array;
+  private readonly sin: Float64Array;
+  private readonly poloidal: HarmonicTable;
+  private readonly toroidal: HarmonicTable;
+
+  constructor(modes: ModeList) {
+    const { m, n } = largestMode(modes);
+    this.modes = modes;
+    this.cos = new Float64Array(modes.m.length);
+    this.sin = new Float64Array(modes.m.length);
+    this.poloidal = { cos: new Float64Array(m + 1), sin: new Float64Array(m + 1) };
+    this.toroidal = { cos: new Float64Array(n + 1), sin: new Float64Array(n + 1) };
+  }
+
+  moveTo(theta: number, zeta: number): void {
+    const { modes, poloidal, toroidal, cos, sin } = this;
+    fillHarmonics(theta, poloidal.cos, poloidal.sin);
+    fillHarmonics(zeta, toroidal.cos, toroidal.sin);
+    for (let index = 0; index < cos.length; index++) {
+      const m = modes.m[index];
+      const n = modes.n[index];
+      const cosN = toroidal.cos[Math.abs(n)];
+      const sinN = n < 0 ? -toroidal.sin[-n] : toroidal.sin[n];
+      cos[index] = poloidal.cos[m] * cosN + poloidal.sin[m] * sinN;
+      sin[index] = poloidal.sin[m] * cosN - poloidal.cos[m] * sinN;
+    }
+  }
+
+  value({ parity, coefficients }: Series): number {
+    const phases = parity === "cos" ? this.cos : this.sin;
+    let total = 0;
+    for (let index = 0; index < phases.length; index++) total += coefficients[index] * phases[index];
+    return total;
+  }
+}
+
+/** The least and the greatest value. Both are NaN if any value is. */
+export function extremes(values: Float64Array): { min: number; max: number } {
+  let min = Number.POSITIVE_INFINITY;
+  let max = Number.NEGATIVE_INFINITY;
+  for (let index = 0; index < values.length; index++) {
+    min = Math.min(min, values[index]);
+    max = Math.max(max, values[index]);
+  }
+  return { min, max };
+}
