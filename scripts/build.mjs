@@ -8,6 +8,11 @@ import { fileURLToPath } from "node:url";
 process.chdir(dirname(dirname(fileURLToPath(import.meta.url))));
 
 const steps = {
+  kernels: {
+    inputs: ["kernels", "scripts/build-kernels.mjs"],
+    output: "dist/kernels",
+    run: ["scripts/build-kernels.mjs"],
+  },
   code: {
     inputs: ["src", "tsdown.config.ts"],
     output: "dist/cli.js",

@@ -1,0 +1,12 @@
+export {
+  modeFilter,
+  plan,
+  planeFilter,
+  pointWeights,
+  poloidalTable,
+  poloidalWeights,
+  toroidalTable,
+  toroidalWeights,
+} from "./layout";
+export { advance, keepFreeForces, precondition } from "./step";
+export { computeForces, measure, setProfiles } from "./sweep";

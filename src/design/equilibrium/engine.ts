@@ -1,0 +1,89 @@
+import type { Mesh } from "./mesh.ts";
+import type { Residuals } from "./types.ts";
+
+/** Where a cell's row of `averages` keeps each mean over the angles. kernels/averages.ts has the same order. */
+export const Average = {
+  /** −√g */
+  volume: 0,
+  /** −√g B²/2 */
+  energy: 1,
+  /** g_θθ R² */
+  forceScale: 2,
+  /** B_θ² + B_φ² */
+  fieldScale: 3,
+  /** g_θθ/√g, g_θφ/√g and g_φφ/√g */
+  guu: 4,
+  guv: 5,
+  gvv: 6,
+  /** −√g (B^φ)² */
+  tension: 7,
+  chiPrime: 8,
+  /** R_θ² and Z_θ² on the cell's inner surface */
+  ruSquared: 9,
+  zuSquared: 10,
+  /** The first of the `Stiffness` entries of R, and of Z. */
+  stiffnessR: 11,
+  stiffnessZ: 18,
+  count: 25,
+} as const;
+
+/** Second derivatives of a cell's energy by a displacement of its inner and outer surface. */
+export const Stiffness = {
+  even: 0,
+  oddMixed: 1,
+  oddOuter: 2,
+  oddInner: 3,
+  /** These three go with m². */
+  poloidalMixed: 4,
+  poloidalOuter: 5,
+  poloidalInner: 6,
+} as const;
+
+/** The arrays that an engine and the iteration share. */
+export interface Buffers<Values = Float64Array> {
+  readonly state: Values;
+  readonly velocity: Values;
+  /** The energy's gradient after `computeForces`, and a downhill step after `precondition`. */
+  readonly force: Values;
+  readonly averages: Values;
+  /** The weight of spectral condensation on each surface. */
+  readonly constraintWeight: Values;
+  /** A factorised tridiagonal system for each pair of coefficients. */
+  readonly lower: Values;
+  readonly inversePivot: Values;
+  readonly upper: Values;
+  /** For each surface, factors on the force of the m = 1 sum and difference. */
+  readonly gaugeScale: Values;
+}
+
+export function allocateBuffers<Values>(mesh: Mesh, allocate: (length: number) => Values): Buffers<Values> {
+  return {
+    state: allocate(mesh.size),
+    velocity: allocate(mesh.size),
+    force: allocate(mesh.size),
+    averages: allocate(mesh.cells * Average.count),
+    constraintWeight: allocate(mesh.ns),
+    lower: allocate(mesh.size / 2),
+    inversePivot: allocate(mesh.size / 2),
+    upper: allocate(mesh.size / 2),
+    gaugeScale: allocate(2 * mesh.ns),
+  };
+}
+
+/** The arithmetic of one iteration on one mesh. Everything that decides what to do next lies outside. */
+export interface Engine {
+  readonly mesh: Mesh;
+  readonly buffers: Buffers;
+  /** While set, an engine may evaluate the geometry in single precision. The state always stays double. */
+  rough: boolean;
+  /** Fills `averages`. False if the surfaces are not nested. */
+  measure(): boolean;
+  /** Fills `force` and returns its sums of squares, or nothing if the surfaces are not nested. */
+  computeForces(gaugeFrozen: boolean): Residuals | undefined;
+  /** Solves the tridiagonal systems in place, and returns the sums of squares of the result. */
+  precondition(): Residuals;
+  /** velocity ← keep · velocity + push · force, then state ← state + timeStep · velocity. */
+  advance(keep: number, push: number, timeStep: number): void;
+  /** Hands the buffers' memory back. They must not be used afterwards. */
+  release(): void;
+}

@@ -1,0 +1,66 @@
+import type { Grid } from "./grid.ts";
+import { profileIntegral, profileValue } from "./profiles.ts";
+import type { Drive, EquilibriumInput } from "./types.ts";
+
+export const MU_0 = 4e-7 * Math.PI;
+
+/** The radial discretisation: ns surfaces, and between them ns − 1 cells, which hold the profiles. */
+export class Mesh {
+  readonly cells: number;
+  /** The distance in s between surfaces. */
+  readonly step: number;
+  /** dΦ/ds over 2π, signed like √g. */
+  readonly phiPrime: number;
+  /** μ₀p in each cell. */
+  readonly pressure: Float64Array;
+  /** Whether `drive` holds the mean of B_θ, from which χ′ follows, or χ′ itself. */
+  readonly currentDriven: boolean;
+  readonly drive: Float64Array;
+
+  constructor(
+    readonly grid: Grid,
+    readonly ns: number,
+    input: Pick<EquilibriumInput, "phiEdge" | "pressure" | "drive">,
+    thetaFlipped: boolean,
+  ) {
+    this.cells = ns - 1;
+    this.step = 1 / this.cells;
+    this.phiPrime = -input.phiEdge / (2 * Math.PI);
+    const centres = new Float64Array(this.cells).map((_, cell) => (cell + 0.5) * this.step);
+    const { pressure, drive } = input;
+    this.pressure = centres.map((s) => MU_0 * pressure.scale * profileValue(pressure.profile, s));
+    this.currentDriven = drive.kind === "current";
+    this.drive =
+      drive.kind === "current"
+        ? enclosedCurrent(drive, centres)
+        : centres.map((s) => (thetaFlipped ? -1 : 1) * this.phiPrime * profileValue(drive.profile, s));
+  }
+
+  /** Numbers in a state: one row a surface. */
+  get size(): number {
+    return this.ns * this.grid.rowLength;
+  }
+
+  /** √s on a surface. */
+  rootS(j: number): number {
+    return Math.sqrt(j / this.cells);
+  }
+
+  /** √s in the middle of a cell. */
+  rootSInCell(cell: number): number {
+    return Math.sqrt((cell + 0.5) / this.cells);
+  }
+
+  /** Odd modes vanish like √s, so they are divided by it before anything is averaged or differenced. */
+  oddScale(j: number): number {
+    return 1 / this.rootS(Math.max(j, 1));
+  }
+}
+
+function enclosedCurrent(drive: Extract<Drive, { kind: "current" }>, centres: Float64Array): Float64Array {
+  const shape = drive.quantity === "derivative" ? profileIntegral : profileValue;
+  const atEdge = shape(drive.profile, 1);
+  const vanishes = Math.abs(atEdge) <= Number.EPSILON * Math.abs(drive.total);
+  const scale = vanishes ? 0 : (-MU_0 * drive.total) / (2 * Math.PI * atEdge);
+  return centres.map((s) => scale * shape(drive.profile, s));
+}

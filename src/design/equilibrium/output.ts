@@ -1,0 +1,158 @@
+import { type Component, type Grid, LAMBDA, normOf, R, Z } from "./grid.ts";
+import { type Mesh, MU_0 } from "./mesh.ts";
+import { type Cell, cellOf } from "./plain/cell.ts";
+import { surfaceOf, valueAt } from "./plain/surface.ts";
+import { tabulate } from "./plain/transforms.ts";
+import { geometryRow, mixGauge } from "./state.ts";
+import type { Equilibrium, FieldName, ModeList } from "./types.ts";
+
+/** Dresses a solved state as a wout file would. It keeps `state`, and computes nothing until asked. */
+export function equilibriumOf(
+  mesh: Mesh,
+  state: Float64Array,
+  chiPrime: Float64Array,
+  thetaFlipped: boolean,
+): Equilibrium {
+  const { grid } = mesh;
+  const modes = modeList(grid.mpol - 1, grid.ntor);
+  const nyquistModes = modeList(grid.nTheta / 2, Math.floor(grid.nZeta / 2));
+  const shape = (component: Component) =>
+    memoised(mesh.ns, (j) => {
+      const row = grid.row(state, j).slice();
+      mixGauge(grid, row, 1);
+      return seriesIn(modes, grid, row, component);
+    });
+  const surface = memoised(mesh.ns, (j) => surfaceOf(mesh, state, j));
+  const cell = memoised(mesh.cells, (h) => cellOf(mesh, h, surface(h), surface(h + 1)));
+  const spectra = memoised(mesh.cells, () => new Map<FieldName, Float64Array>());
+  return {
+    nfp: grid.nfp,
+    mpol: grid.mpol,
+    ntor: grid.ntor,
+    ns: mesh.ns,
+    nTheta: grid.nTheta,
+    nZeta: grid.nZeta,
+    phiEdge: -2 * Math.PI * mesh.phiPrime,
+    thetaFlipped,
+    modes,
+    nyquistModes,
+    iota: chiPrime.map((value) => value / mesh.phiPrime),
+    pressure: mesh.pressure.map((value) => value / MU_0),
+    rmnc: shape(R),
+    zmns: shape(Z),
+    lmns: memoised(mesh.cells, (h) => seriesIn(modes, grid, lambdaInCell(mesh, state, h), LAMBDA)),
+    field(name, h) {
+      const spectrum = spectra(h).get(name) ?? spectrumOf(grid, nyquistModes, name, cell(h));
+      spectra(h).set(name, spectrum);
+      return spectrum;
+    },
+  };
+}
+
+function memoised<Value>(count: number, compute: (index: number) => Value): (index: number) => Value {
+  const known: Value[] = [];
+  return (index) => {
+    if (!Number.isInteger(index) || index < 0 || index >= count) {
+      throw new RangeError(`surface ${index} is not among 0 to ${count - 1}`);
+    }
+    known[index] ??= compute(index);
+    return known[index];
+  };
+}
+
+function modeList(maxM: number, maxN: number): ModeList {
+  const poloidal: number[] = [];
+  const toroidal: number[] = [];
+  for (let m = 0; m <= maxM; m++) {
+    for (let n = m === 0 ? 0 : -maxN; n <= maxN; n++) {
+      poloidal.push(m);
+      toroidal.push(n);
+    }
+  }
+  return { m: Int32Array.from(poloidal), n: Int32Array.from(toroidal) };
+}
+
+/** From products of harmonics to harmonics of mθ − nζ. */
+function seriesIn(modes: ModeList, grid: Grid, row: Float64Array, component: Component): Float64Array {
+  return new Float64Array(modes.m.length).map((_, mode) => {
+    const [m, n] = [modes.m[mode], modes.n[mode]];
+    const index = grid.index(component, m, Math.abs(n));
+    const sineSign = component === R ? Math.sign(n) : -Math.sign(n);
+    const share = m === 0 || n === 0 ? 1 : 0.5;
+    return share * normOf(m) * normOf(n) * (row[index] + sineSign * row[index + 1]);
+  });
+}
+
+function lambdaInCell(mesh: Mesh, state: Float64Array, h: number): Float64Array {
+  const { grid } = mesh;
+  const outer = geometryRow(grid, state, h + 1);
+  const half = Math.sign(mesh.phiPrime) / 2;
+  return geometryRow(grid, state, h).map((inner, i) => {
+    if (grid.poloidalNumber(i) % 2 === 0) return half * (inner + outer[i]);
+    return half * mesh.rootSInCell(h) * (inner * mesh.oddScale(h) + outer[i] * mesh.oddScale(h + 1));
+  });
+}
+
+function valuesOf(grid: Grid, name: FieldName, cell: Cell): Float64Array {
+  switch (name) {
+    case "bmnc":
+      return cell.magneticPressure.map((pressure) => Math.sqrt(2 * Math.abs(pressure)));
+    case "gmnc":
+      return cell.jacobian;
+    case "bsupumnc":
+      return cell.bSupU;
+    case "bsupvmnc":
+      return cell.bSupV;
+    case "bsubumnc":
+      return cell.bSubU;
+    case "bsubvmnc":
+      return cell.bSubV;
+    case "bsubsmns":
+      return tabulate(grid, (p) => radialField(cell, p));
+  }
+}
+
+/** B_s = B · ∂x/∂s. */
+function radialField(cell: Cell, p: number): number {
+  const { inner, outer, rootS } = cell;
+  const rs = cell.rs[p] + (inner.r.odd[p] + outer.r.odd[p]) / (4 * rootS);
+  const zs = cell.zs[p] + (inner.z.odd[p] + outer.z.odd[p]) / (4 * rootS);
+  const rv = (valueAt(inner.rv, rootS, p) + valueAt(outer.rv, rootS, p)) / 2;
+  const zv = (valueAt(inner.zv, rootS, p) + valueAt(outer.zv, rootS, p)) / 2;
+  return cell.bSupU[p] * (rs * cell.ru[p] + zs * cell.zu[p]) + cell.bSupV[p] * (rs * rv + zs * zv);
+}
+
+function spectrumOf(grid: Grid, modes: ModeList, name: FieldName, cell: Cell): Float64Array {
+  const values = valuesOf(grid, name, cell);
+  const isSine = name === "bsubsmns";
+  const isCut = name === "bsubumnc" || name === "bsubvmnc";
+  const withCosZeta = poloidalSums(grid, values, isSine ? grid.poloidal.sin : grid.poloidal.cos);
+  const withSinZeta = poloidalSums(grid, values, isSine ? grid.poloidal.cos : grid.poloidal.sin);
+  const spectrum = new Float64Array(modes.m.length);
+  for (let mode = 0; mode < spectrum.length; mode++) {
+    const m = modes.m[mode];
+    const n = Math.abs(modes.n[mode]);
+    if (isCut && (m >= grid.mpol || n > grid.ntor)) continue;
+    const sineSign = (isSine ? -1 : 1) * Math.sign(modes.n[mode]);
+    let sum = 0;
+    for (let k = 0; k < grid.nZeta; k++) {
+      sum += withCosZeta[m][k] * grid.toroidal.cos[n][k] + sineSign * withSinZeta[m][k] * grid.toroidal.sin[n][k];
+    }
+    // A harmonic at the Nyquist limit has twice the mean square of the others.
+    const nyquist = (2 * m === grid.nTheta ? 0.5 : 1) * (2 * n === grid.nZeta ? 0.5 : 1);
+    spectrum[mode] = (m === 0 || n === 0 ? 1 : 0.5) * normOf(m) * normOf(n) * nyquist * sum;
+  }
+  return spectrum;
+}
+
+/** For each harmonic and plane, the weighted sum over θ. */
+function poloidalSums(grid: Grid, values: Float64Array, harmonics: readonly Float64Array[]): Float64Array[] {
+  return harmonics.map((harmonic) => {
+    const sums = new Float64Array(grid.nZeta);
+    for (let k = 0; k < grid.nZeta; k++) {
+      for (let l = 0; l < grid.thetaCount; l++)
+        sums[k] += grid.weight[l] * harmonic[l] * values[k * grid.thetaCount + l];
+    }
+    return sums;
+  });
+}

@@ -1,0 +1,159 @@
+// Hirshman and Betancourt's preconditioner: for each mode of R and Z the highest radial derivatives, averaged
+// over the angles, which gives a tridiagonal system; for λ a diagonal one.
+import { Average, type Engine, Stiffness } from "./engine.ts";
+import { LAMBDA, R, Z } from "./grid.ts";
+
+/** Factors that turn sums of squares into VMEC's dimensionless residuals. */
+export interface Norms {
+  readonly force: number;
+  readonly lambdaForce: number;
+  readonly step: number;
+}
+
+/** λ takes half of the step that its diagonal suggests. */
+const LAMBDA_RELAXATION = 0.5;
+/** Modes of λ around this m and above are slowed near the axis, by at most this power of √s. */
+const DAMPED_MODE = 16;
+const MAX_DAMPING_POWER = 8;
+
+/** Rebuilds everything that follows from `averages`. */
+export function updatePreconditioner(engine: Engine, tcon0: number): Norms {
+  factorise(engine, R);
+  factorise(engine, Z);
+  invertLambdaDiagonal(engine);
+  scaleGauge(engine);
+  weighConstraint(engine, tcon0);
+  return normsOf(engine);
+}
+
+/** A mean in a cell, and zero beyond the mesh. */
+function mean({ mesh, buffers }: Engine, cell: number, which: number): number {
+  return cell >= 0 && cell < mesh.cells ? buffers.averages[cell * Average.count + which] : 0;
+}
+
+/** What a cell adds to the matrix of poloidal mode m. */
+function cellMatrix(
+  engine: Engine,
+  component: typeof R | typeof Z,
+  cell: number,
+  m: number,
+): { inner: number; outer: number; mixed: number } {
+  const { mesh } = engine;
+  const first = (component === R ? Average.stiffnessR : Average.stiffnessZ) + cell * Average.count;
+  const { averages } = engine.buffers;
+  const inner = m * m * averages[first + Stiffness.poloidalInner];
+  const outer = m * m * averages[first + Stiffness.poloidalOuter];
+  const mixed = m * m * averages[first + Stiffness.poloidalMixed];
+  if (m % 2 === 0) {
+    const radial = averages[first + Stiffness.even];
+    return { inner: inner + radial, outer: outer + radial, mixed: mixed - radial };
+  }
+  const innerScale = mesh.rootSInCell(cell) * mesh.oddScale(cell);
+  const outerScale = mesh.rootSInCell(cell) * mesh.oddScale(cell + 1);
+  return {
+    inner: (inner + averages[first + Stiffness.oddInner]) * innerScale * innerScale,
+    outer: (outer + averages[first + Stiffness.oddOuter]) * outerScale * outerScale,
+    mixed: (mixed + averages[first + Stiffness.oddMixed]) * innerScale * outerScale,
+  };
+}
+
+/** The matrix is negated, so that solving it turns a gradient into a step downhill. */
+function factorise(engine: Engine, component: typeof R | typeof Z): void {
+  const { grid, cells } = engine.mesh;
+  const { lower, inversePivot, upper } = engine.buffers;
+  const stride = grid.rowLength / 2;
+  for (let m = 0; m < grid.mpol; m++) {
+    const first = m === 0 ? 0 : 1;
+    let inside = m === 0 ? { inner: 0, outer: 0, mixed: 0 } : cellMatrix(engine, component, 0, m);
+    for (let j = first; j < cells; j++) {
+      const outside = cellMatrix(engine, component, j, m);
+      // The axis copies m = 1 from the first surface.
+      const copied = j === 1 && m === 1 ? inside.mixed : 0;
+      const diagonal = inside.outer + outside.inner + copied;
+      const tension = mean(engine, j - 1, Average.tension) + mean(engine, j, Average.tension);
+      const start = j * stride + grid.index(component, m, 0) / 2;
+      for (let n = 0, i = start; n <= grid.ntor; n++, i++) {
+        const eliminated = j > first ? inside.mixed * upper[i - stride] : 0;
+        const inverse = 1 / (eliminated - diagonal - tension * n * n * grid.nfp * grid.nfp);
+        inversePivot[i] = inverse;
+        lower[i] = -inside.mixed;
+        upper[i] = -outside.mixed * inverse;
+      }
+      inside = outside;
+    }
+  }
+}
+
+function invertLambdaDiagonal(engine: Engine): void {
+  const { mesh } = engine;
+  const { grid } = mesh;
+  const { inversePivot } = engine.buffers;
+  const onSurface = (j: number, which: number): number => (mean(engine, j - 1, which) + mean(engine, j, which)) / 2;
+  for (let j = 1; j < mesh.ns; j++) {
+    const guu = onSurface(j, Average.guu);
+    const guv = -Math.abs(onSurface(j, Average.guv));
+    const gvv = onSurface(j, Average.gvv);
+    const logRootS = Math.log(mesh.rootS(j));
+    for (let m = 0; m < grid.mpol; m++) {
+      const damping = Math.exp(logRootS * Math.min((m * m) / (DAMPED_MODE * DAMPED_MODE), MAX_DAMPING_POWER));
+      const scale = (LAMBDA_RELAXATION * damping) / (mesh.phiPrime * mesh.phiPrime);
+      const start = (j * grid.rowLength + grid.index(LAMBDA, m, 0)) / 2;
+      for (let n = m === 0 ? 1 : 0; n <= grid.ntor; n++) {
+        const k = n * grid.nfp;
+        inversePivot[start + n] = scale / (k * k * guu + 2 * m * k * guv + m * m * gvv);
+      }
+    }
+  }
+}
+
+function scaleGauge(engine: Engine): void {
+  const diagonal = (component: typeof R | typeof Z, j: number): number =>
+    cellMatrix(engine, component, j - 1, 1).outer + cellMatrix(engine, component, j, 1).inner;
+  for (let j = 1; j < engine.mesh.cells; j++) {
+    const ofR = diagonal(R, j);
+    const ofZ = diagonal(Z, j);
+    engine.buffers.gaugeScale[2 * j] = ofR / (ofR + ofZ);
+    engine.buffers.gaugeScale[2 * j + 1] = ofZ / (ofR + ofZ);
+  }
+}
+
+/** VMEC's empirical strength of spectral condensation, which grows with the number of surfaces. */
+function constraintStrength(ns: number): number {
+  return 64 * (1 + ns / 60 + (ns * ns) / 24_000);
+}
+
+function weighConstraint(engine: Engine, tcon0: number): void {
+  const { ns, cells, step } = engine.mesh;
+  const strength = tcon0 * constraintStrength(ns) * step * step;
+  const relativeStiffness = (j: number, first: number, tangent: number): number =>
+    (mean(engine, j - 1, first + Stiffness.even) + mean(engine, j, first + Stiffness.even)) / mean(engine, j, tangent);
+  for (let j = 1; j < cells; j++) {
+    const ofR = relativeStiffness(j, Average.stiffnessR, Average.ruSquared);
+    const ofZ = relativeStiffness(j, Average.stiffnessZ, Average.zuSquared);
+    engine.buffers.constraintWeight[j] = strength * Math.min(Math.abs(ofR), Math.abs(ofZ));
+  }
+}
+
+function normsOf(engine: Engine): Norms {
+  const { mesh } = engine;
+  const total = (which: number): number => mesh.pressure.reduce((sum, _, cell) => sum + mean(engine, cell, which), 0);
+  const thermal = mesh.pressure.reduce((sum, pressure, cell) => sum + pressure * mean(engine, cell, Average.volume), 0);
+  const energyDensity = Math.max(total(Average.energy), thermal) / total(Average.volume);
+  return {
+    force: 1 / (4 * total(Average.forceScale) * energyDensity ** 2),
+    lambdaForce: 1 / (total(Average.fieldScale) * mesh.phiPrime ** 2),
+    step: 1 / shapeSize(engine),
+  };
+}
+
+/** The sum of squares of R and Z, the major radius aside. */
+function shapeSize({ mesh, buffers }: Engine): number {
+  const { state } = buffers;
+  const { rowLength } = mesh.grid;
+  const shapeLength = mesh.grid.index(LAMBDA, 0, 0);
+  let sum = 0;
+  for (let start = 0; start < state.length; start += rowLength) {
+    for (let i = start + 1; i < start + shapeLength; i++) sum += state[i] * state[i];
+  }
+  return sum;
+}

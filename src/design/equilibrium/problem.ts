@@ -1,0 +1,105 @@
+import { searchAxis } from "./axis.ts";
+import { Average, type Engine } from "./engine.ts";
+import { Grid } from "./grid.ts";
+import { Mesh } from "./mesh.ts";
+import { equilibriumOf } from "./output.ts";
+import { PlainEngine } from "./plain/engine.ts";
+import { SimdEngine } from "./simd/engine.ts";
+import { axisOf, type Boundary, boundaryOf, guessState } from "./state.ts";
+import type {
+  Equilibrium,
+  EquilibriumInput,
+  FailureCause,
+  Residuals,
+  SolverOptions,
+  SolverStatistics,
+} from "./types.ts";
+
+/** Ends an attempt. It never leaves the solver, whose outcome is a value. */
+export class SolverFailure extends Error {
+  constructor(
+    readonly reason: FailureCause,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const UNKNOWN_RESIDUALS: Residuals = { r: 1, z: 1, lambda: 1 };
+const PROGRESS_INTERVAL = 100;
+
+/** What the stages of one solve share: the input, the guess of the axis, the clock and the counts. */
+export class Problem {
+  readonly grid: Grid;
+  readonly boundary: Boundary;
+  axis: Float64Array;
+  restarts = 0;
+  recovered = false;
+  private iterations = 0;
+  private last = { ns: 0, residuals: UNKNOWN_RESIDUALS };
+  private readonly engines = new Set<Engine>();
+
+  constructor(
+    readonly input: EquilibriumInput,
+    private readonly options: SolverOptions,
+  ) {
+    this.grid = new Grid(input);
+    this.boundary = boundaryOf(this.grid, input);
+    this.axis = axisOf(this.grid, input.axis);
+  }
+
+  mesh(ns: number): Mesh {
+    return new Mesh(this.grid, ns, this.input, this.boundary.thetaFlipped);
+  }
+
+  /** An engine that lasts until it is released here. */
+  engine(ns: number): Engine {
+    const engine = this.options.engine === "plain" ? new PlainEngine(this.mesh(ns)) : new SimdEngine(this.mesh(ns));
+    this.engines.add(engine);
+    return engine;
+  }
+
+  release(engines: Iterable<Engine> = this.engines): void {
+    for (const engine of engines) {
+      if (this.engines.delete(engine)) engine.release();
+    }
+  }
+
+  coldGuess(mesh: Mesh): Float64Array {
+    return guessState(mesh, this.boundary.row, this.axis);
+  }
+
+  improveAxis(mesh: Mesh): void {
+    this.axis = searchAxis(mesh, this.boundary.row, this.axis);
+  }
+
+  /** Every force evaluation passes through here, so no loop can outlast the deadline. */
+  count(ns: number, residuals: Residuals): void {
+    this.iterations++;
+    this.last = { ns, residuals };
+    if (this.iterations % PROGRESS_INTERVAL === 0) {
+      this.options.onProgress?.({ ...this.last, iterations: this.iterations });
+    }
+    this.checkClock();
+  }
+
+  checkClock(): void {
+    const { deadline } = this.options;
+    if (deadline !== undefined && performance.now() > deadline) {
+      throw new SolverFailure("time-limit", `the time limit passed after ${this.iterations} iterations`);
+    }
+  }
+
+  statistics(): SolverStatistics {
+    const { iterations, restarts, recovered } = this;
+    return { engine: this.options.engine ?? "simd", iterations, restarts, recovered, ...this.last };
+  }
+
+  equilibrium(engine: Engine): Equilibrium {
+    const { mesh, buffers } = engine;
+    engine.rough = false;
+    if (!engine.measure()) throw new SolverFailure("bad-jacobian", "the final surfaces are not nested");
+    const chiPrime = mesh.drive.map((_, cell) => buffers.averages[cell * Average.count + Average.chiPrime]);
+    return equilibriumOf(mesh, buffers.state.slice(), chiPrime, this.boundary.thetaFlipped);
+  }
+}

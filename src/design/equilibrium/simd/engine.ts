@@ -1,0 +1,97 @@
+import { allocateBuffers, type Buffers, type Engine } from "../engine.ts";
+import { COMPONENTS } from "../grid.ts";
+import type { Mesh } from "../mesh.ts";
+import type { Residuals } from "../types.ts";
+import { FIRST_ADDRESS, type Kernels, Machine } from "./kernels.ts";
+import { fillTables } from "./tables.ts";
+
+const CACHE_LINE = 64;
+
+function aligned(bytes: number): number {
+  return CACHE_LINE * Math.ceil(bytes / CACHE_LINE);
+}
+
+/** Runs the WebAssembly kernels, on buffers that live in their memory. */
+export class SimdEngine implements Engine {
+  readonly buffers: Buffers;
+  rough = false;
+  private readonly machine = Machine.borrow();
+  private readonly sums: Float64Array;
+  private readonly pressure: Float64Array;
+  private readonly drive: Float64Array;
+
+  constructor(readonly mesh: Mesh) {
+    const { grid, ns } = mesh;
+    const { single, double } = this.machine;
+    const plan = (kernels: Kernels, start: number): number =>
+      aligned(kernels.plan(start, grid.mpol, grid.ntor, grid.nTheta, grid.nZeta, ns));
+    let next = plan(double, plan(single, FIRST_ADDRESS));
+
+    const lengths = [COMPONENTS.length, mesh.cells, mesh.cells, ...Object.values(allocateBuffers(mesh, (n) => n))];
+    const bytesOf = (length: number): number => aligned(length * Float64Array.BYTES_PER_ELEMENT);
+    const memory = this.machine.reset(lengths.reduce((end, length) => end + bytesOf(length), next));
+    const allocate = (length: number): Float64Array => {
+      const array = new Float64Array(memory, next, length);
+      next += bytesOf(length);
+      return array;
+    };
+    this.sums = allocate(COMPONENTS.length);
+    this.pressure = allocate(mesh.cells);
+    this.drive = allocate(mesh.cells);
+    this.buffers = allocateBuffers(mesh, allocate);
+    fillTables(grid, memory, single, "single");
+    fillTables(grid, memory, double, "double");
+    this.loadProfiles();
+  }
+
+  measure(): boolean {
+    return this.kernels.measure(this.buffers.state.byteOffset, this.buffers.averages.byteOffset) !== 0;
+  }
+
+  computeForces(gaugeFrozen: boolean): Residuals | undefined {
+    const { state, force } = this.buffers;
+    if (!this.kernels.computeForces(state.byteOffset, force.byteOffset)) return undefined;
+    this.kernels.keepFreeForces(force.byteOffset, gaugeFrozen, this.sums.byteOffset);
+    return this.readSums();
+  }
+
+  precondition(): Residuals {
+    const { force, lower, inversePivot, upper, gaugeScale } = this.buffers;
+    this.kernels.precondition(
+      force.byteOffset,
+      lower.byteOffset,
+      inversePivot.byteOffset,
+      upper.byteOffset,
+      gaugeScale.byteOffset,
+      this.sums.byteOffset,
+    );
+    return this.readSums();
+  }
+
+  advance(keep: number, push: number, timeStep: number): void {
+    const { state, velocity, force } = this.buffers;
+    this.kernels.advance(state.byteOffset, velocity.byteOffset, force.byteOffset, keep, push, timeStep);
+  }
+
+  release(): void {
+    this.machine.giveBack();
+  }
+
+  private get kernels(): Kernels {
+    return this.rough ? this.machine.single : this.machine.double;
+  }
+
+  private loadProfiles(): void {
+    const { mesh, pressure, drive } = this;
+    pressure.set(mesh.pressure);
+    drive.set(mesh.drive);
+    const constraint = this.buffers.constraintWeight.byteOffset;
+    for (const kernels of [this.machine.single, this.machine.double]) {
+      kernels.setProfiles(pressure.byteOffset, drive.byteOffset, constraint, mesh.phiPrime, mesh.currentDriven);
+    }
+  }
+
+  private readSums(): Residuals {
+    return { r: this.sums[0], z: this.sums[1], lambda: this.sums[2] };
+  }
+}
