@@ -1,3 +1,4 @@
+import { sum } from "../../core/statistics.ts";
 import type { Equilibrium, FieldName } from "../equilibrium/types.ts";
 import { blend, byPhi, byTheta, cosines, openRange, PointSampler, type Series, sines } from "./fourier.ts";
 import { UndefinedMetric } from "./names.ts";
@@ -5,33 +6,43 @@ import { plasmaSize } from "./size.ts";
 import { splineWeights } from "./spline.ts";
 
 const FLUX_LABEL = 0.49;
-const FIELD_LINES = 101;
-const POINTS_PER_LINE = 64;
 const ANGLE_TOLERANCE = 1e-9;
 const MAX_NEWTON_STEPS = 100;
 export const MU_0 = 4e-7 * Math.PI;
 
+export interface CompressionSampling {
+  /** An odd number. */
+  lines: number;
+  pointsPerLine: number;
+  /** Blurs the edge of the bad region over this share of the typical drift, so that the result has a gradient. */
+  softness: number;
+}
+
+const BENCHMARK_SAMPLING: CompressionSampling = { lines: 101, pointsPerLine: 64, softness: 0 };
+
 /** The mean of |∇r|² over the part of a mid-radius surface where curvature drives turbulence, with r = a√s. */
-export function fluxCompression(equilibrium: Equilibrium): number {
+export function fluxCompression(equilibrium: Equilibrium, sampling: CompressionSampling = BENCHMARK_SAMPLING): number {
+  const { lines, pointsPerLine, softness } = sampling;
   const surface = interpolateSurface(equilibrium);
   if (!(Math.abs(surface.iota) > Number.EPSILON)) throw new UndefinedMetric("the rotational transform is zero");
-  const alphas = openRange(-Math.PI / equilibrium.nfp, Math.PI / equilibrium.nfp, FIELD_LINES);
-  const straightThetas = openRange(-Math.PI, Math.PI, POINTS_PER_LINE);
+  const alphas = openRange(-Math.PI / equilibrium.nfp, Math.PI / equilibrium.nfp, lines);
+  const straightThetas = openRange(-Math.PI, Math.PI, pointsPerLine);
   const samplers = { shape: new PointSampler(equilibrium.modes), field: new PointSampler(equilibrium.nyquistModes) };
-  let compression = 0;
-  let volume = 0;
-  for (let line = 0; line < FIELD_LINES; line++) {
-    for (let point = 0; point < POINTS_PER_LINE; point++) {
+  const samples: { weight: number; drift: number; compression: number }[] = [];
+  for (let line = 0; line < lines; line++) {
+    for (let point = 0; point < pointsPerLine; point++) {
       // Stellarator symmetry pairs every point with another, but for the first line and each line's first point.
       const isPaired = line > 0 && point > 0;
-      if (isPaired && line > FIELD_LINES / 2) continue;
+      if (isPaired && line > lines / 2) continue;
       const phi = (straightThetas[point] - alphas[line]) / surface.iota;
-      const { jacobian, badCompression } = localGeometry(surface, samplers, straightThetas[point], phi);
-      const weight = (isPaired ? 2 : 1) * Math.abs(jacobian);
-      volume += weight;
-      compression += weight * badCompression;
+      const { jacobian, drift, compression } = localGeometry(surface, samplers, straightThetas[point], phi);
+      samples.push({ weight: (isPaired ? 2 : 1) * Math.abs(jacobian), drift, compression });
     }
   }
+  const volume = sum(samples.map(({ weight }) => weight));
+  const blur = softness * Math.sqrt(sum(samples.map(({ weight, drift }) => weight * drift ** 2)) / volume);
+  const badness = (drift: number): number => (blur > 0 ? (1 + Math.tanh(drift / blur)) / 2 : Number(drift > 0));
+  const compression = sum(samples.map((sample) => sample.weight * badness(sample.drift) * sample.compression));
   return ((compression / volume) * plasmaSize(equilibrium).minorRadius ** 2) / (4 * FLUX_LABEL);
 }
 
@@ -91,13 +102,13 @@ export function bSubSRow(equilibrium: Equilibrium, j: number): Float64Array {
   return blend([2, -1], (h) => equilibrium.field("bsubsmns", h));
 }
 
-/** √g, and |∇s|² where the curvature is bad. */
+/** √g, the drift, which is positive where the curvature is bad, and |∇s|². */
 function localGeometry(
   surface: Surface,
   { shape, field }: Record<"shape" | "field", PointSampler>,
   straightTheta: number,
   phi: number,
-): { jacobian: number; badCompression: number } {
+): { jacobian: number; drift: number; compression: number } {
   const zeta = surface.nfp * phi;
   field.moveTo(moveToStraightAngle(surface, shape, straightTheta, zeta), zeta);
   const jacobian = field.value(surface.jacobian);
@@ -113,11 +124,11 @@ function localGeometry(
     field.value(surface.bSubPhi) * (bS * alphaTheta - bTheta * alphaS);
   const drift = tripleProduct / (jacobian * field.value(surface.b)) + surface.pressureDrift;
   if (Number.isNaN(drift)) throw new UndefinedMetric("the curvature drift is not a number");
-  if (drift * surface.fluxSign <= 0) return { jacobian, badCompression: 0 };
 
   const [r, rTheta, zTheta] = [shape.value(surface.r), shape.value(surface.rTheta), shape.value(surface.zTheta)];
   const toroidal = shape.value(surface.rPhi) * zTheta - rTheta * shape.value(surface.zPhi);
-  return { jacobian, badCompression: (r * r * (rTheta ** 2 + zTheta ** 2) + toroidal ** 2) / jacobian ** 2 };
+  const compression = (r * r * (rTheta ** 2 + zTheta ** 2) + toroidal ** 2) / jacobian ** 2;
+  return { jacobian, drift: drift * surface.fluxSign, compression };
 }
 
 /** Solves θ + λ = θ* by Newton steps inside a shrinking bracket, and leaves the sampler there. */
