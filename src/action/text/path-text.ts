@@ -40,7 +40,7 @@ export function below(folder: Text, { name, isShallow, isNeverLink }: Descendant
   return concat(folder, knownSuffix(folder).endsWith("/") ? "" : "/", hole);
 }
 
-function withoutTrailingSlashes(path: Text): Text {
+export function withoutTrailingSlashes(path: Text): Text {
   const suffix = knownSuffix(path);
   let count = 0;
   while (suffix[suffix.length - 1 - count] === "/") count++;

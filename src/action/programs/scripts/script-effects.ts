@@ -1,0 +1,33 @@
+import { UNKNOWN_STREAM } from "../../text/stream.ts";
+import type { Invocation } from "../invocation.ts";
+
+/** What a script does besides printing. */
+export interface ScriptEffects {
+  readonly reads: string[];
+  readonly writes: string[];
+  /** Shell commands that it runs. */
+  readonly commands: string[];
+  /** Why the rest cannot be told, if it cannot. */
+  problem?: string;
+}
+
+/** Thrown by a scanner, with a message that completes "the script …". */
+export class Unreadable extends Error {}
+
+export function collectEffects(scan: (effects: ScriptEffects) => void): ScriptEffects {
+  const effects: ScriptEffects = { reads: [], writes: [], commands: [] };
+  try {
+    scan(effects);
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    effects.problem = error.message;
+  }
+  return effects;
+}
+
+export function stateEffects(call: Invocation, { reads, writes, commands, problem }: ScriptEffects): void {
+  for (const path of reads) call.read(path);
+  for (const path of writes) call.write(path);
+  for (const command of commands) call.runScript(command, { dialect: "sh", repeats: true, stdin: UNKNOWN_STREAM });
+  if (problem) call.opaque("opaque-code", `${call.name}'s script ${problem}`);
+}
