@@ -1,3 +1,4 @@
+export { invert, multiplyAdd } from "./dense";
 export {
   modeFilter,
   plan,

@@ -2,9 +2,9 @@
 // The gauge drifts until the forces are small, so the result remembers these steps. Every constant and every
 // rule for restarting is therefore that of VMEC++ 0.4.11, which the benchmark runs.
 import type { Engine } from "./engine.ts";
-import { type Norms, updatePreconditioner } from "./preconditioner.ts";
+import { type Norms, normalised, updatePreconditioner } from "./preconditioner.ts";
 import { type Problem, SolverFailure, UNKNOWN_RESIDUALS } from "./problem.ts";
-import type { Residuals } from "./types.ts";
+import type { Residuals, Stage } from "./types.ts";
 
 /** The gauge is frozen while the Z residual is below this. */
 export const GAUGE_THRESHOLD = 1e-6;
@@ -25,6 +25,7 @@ const SECOND_CHANCES = new Map([
   [50, 0.96],
 ]);
 const MAX_BLOW_UPS = 75;
+const ROUGH_FTOL = 1e-9;
 
 export function largest({ r, z, lambda }: Residuals): number {
   return Math.max(r, z, lambda);
@@ -80,6 +81,16 @@ export class Descent {
     return false;
   }
 
+  /** Runs until the residuals are within the stage's tolerance. */
+  converge({ ftol, maxIterations }: Stage): void {
+    this.engine.rough = true;
+    this.run(maxIterations, () => largest(this.residuals) <= Math.max(ftol, ROUGH_FTOL));
+    this.engine.rough = false;
+    if (this.run(maxIterations, () => largest(this.residuals) <= ftol)) return;
+    const residual = largest(this.residuals).toExponential(1);
+    throw new SolverFailure("no-convergence", `the residual is ${residual} after ${maxIterations} steps, not ${ftol}`);
+  }
+
   private evaluate(): boolean {
     const { engine, problem } = this;
     problem.count(engine.mesh.ns, this.residuals);
@@ -89,10 +100,9 @@ export class Descent {
     }
     const forces = engine.computeForces(this.gaugeLocked || this.iteration === 1 || this.residuals.z < GAUGE_THRESHOLD);
     if (!forces) return false;
-    const { force, lambdaForce, step } = this.norms;
-    this.residuals = { r: forces.r * force, z: forces.z * force, lambda: forces.lambda * lambdaForce };
+    this.residuals = normalised(forces, this.norms);
     const steps = engine.precondition();
-    this.stepSize = (steps.r + steps.z) * step + steps.lambda * engine.mesh.step;
+    this.stepSize = (steps.r + steps.z) * this.norms.step + steps.lambda * engine.mesh.step;
     if (!Number.isFinite(this.stepSize + largest(this.residuals))) {
       throw new SolverFailure("not-a-number", `the forces are not finite after ${this.steps} steps`);
     }

@@ -76,6 +76,8 @@ export interface Engine {
   readonly buffers: Buffers;
   /** While set, an engine may evaluate the geometry in single precision. The state always stays double. */
   rough: boolean;
+  /** Changes to a mesh of the same sizes, with other profiles or another flux. */
+  useProfiles(mesh: Mesh): void;
   /** Fills `averages`. False if the surfaces are not nested. */
   measure(): boolean;
   /** Fills `force` and returns its sums of squares, or nothing if the surfaces are not nested. */

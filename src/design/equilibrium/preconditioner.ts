@@ -2,6 +2,7 @@
 // over the angles, which gives a tridiagonal system; for λ a diagonal one.
 import { Average, type Engine, Stiffness } from "./engine.ts";
 import { LAMBDA, R, Z } from "./grid.ts";
+import type { Residuals } from "./types.ts";
 
 /** Factors that turn sums of squares into VMEC's dimensionless residuals. */
 export interface Norms {
@@ -16,12 +17,21 @@ const LAMBDA_RELAXATION = 0.5;
 const DAMPED_MODE = 16;
 const MAX_DAMPING_POWER = 8;
 
+export function normalised(sums: Residuals, norms: Norms): Residuals {
+  return { r: sums.r * norms.force, z: sums.z * norms.force, lambda: sums.lambda * norms.lambdaForce };
+}
+
 /** Rebuilds everything that follows from `averages`. */
 export function updatePreconditioner(engine: Engine, tcon0: number): Norms {
   factorise(engine, R);
   factorise(engine, Z);
   invertLambdaDiagonal(engine);
   scaleGauge(engine);
+  return updateWeights(engine, tcon0);
+}
+
+/** Rebuilds only what the forces and their residuals depend on. */
+export function updateWeights(engine: Engine, tcon0: number): Norms {
   weighConstraint(engine, tcon0);
   return normsOf(engine);
 }

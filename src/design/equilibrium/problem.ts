@@ -13,6 +13,7 @@ import type {
   Residuals,
   SolverOptions,
   SolverStatistics,
+  Stage,
 } from "./types.ts";
 
 /** Ends an attempt. It never leaves the solver, whose outcome is a value. */
@@ -30,7 +31,6 @@ const PROGRESS_INTERVAL = 100;
 
 /** What the stages of one solve share: the input, the guess of the axis, the clock and the counts. */
 export class Problem {
-  readonly grid: Grid;
   readonly boundary: Boundary;
   axis: Float64Array;
   restarts = 0;
@@ -42,10 +42,14 @@ export class Problem {
   constructor(
     readonly input: EquilibriumInput,
     private readonly options: SolverOptions,
+    readonly grid = new Grid(input),
   ) {
-    this.grid = new Grid(input);
     this.boundary = boundaryOf(this.grid, input);
     this.axis = axisOf(this.grid, input.axis);
+  }
+
+  get lastStage(): Stage {
+    return this.input.stages[this.input.stages.length - 1];
   }
 
   mesh(ns: number): Mesh {
@@ -56,6 +60,12 @@ export class Problem {
   engine(ns: number): Engine {
     const engine = this.options.engine === "plain" ? new PlainEngine(this.mesh(ns)) : new SimdEngine(this.mesh(ns));
     this.engines.add(engine);
+    return engine;
+  }
+
+  /** Lets an engine outlive the problem. */
+  keep(engine: Engine): Engine {
+    this.engines.delete(engine);
     return engine;
   }
 
@@ -96,9 +106,15 @@ export class Problem {
   }
 
   equilibrium(engine: Engine): Equilibrium {
+    const equilibrium = this.nestedEquilibrium(engine);
+    if (!equilibrium) throw new SolverFailure("bad-jacobian", "the final surfaces are not nested");
+    return equilibrium;
+  }
+
+  nestedEquilibrium(engine: Engine): Equilibrium | undefined {
     const { mesh, buffers } = engine;
     engine.rough = false;
-    if (!engine.measure()) throw new SolverFailure("bad-jacobian", "the final surfaces are not nested");
+    if (!engine.measure()) return undefined;
     const chiPrime = mesh.drive.map((_, cell) => buffers.averages[cell * Average.count + Average.chiPrime]);
     return equilibriumOf(mesh, buffers.state.slice(), chiPrime, this.boundary.thetaFlipped);
   }

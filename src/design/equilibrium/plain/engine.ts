@@ -13,8 +13,12 @@ export class PlainEngine implements Engine {
   readonly buffers: Buffers;
   rough = false;
 
-  constructor(readonly mesh: Mesh) {
+  constructor(public mesh: Mesh) {
     this.buffers = allocateBuffers(mesh, (length) => new Float64Array(length));
+  }
+
+  useProfiles(mesh: Mesh): void {
+    this.mesh = mesh;
   }
 
   measure(): boolean {

@@ -6,6 +6,8 @@ import { FIRST_ADDRESS, type Kernels, Machine } from "./kernels.ts";
 import { fillTables } from "./tables.ts";
 
 const CACHE_LINE = 64;
+/** Finished solves leave their memory here, so a batch of any length needs what its largest solve needs. */
+const idle: Machine[] = [];
 
 function aligned(bytes: number): number {
   return CACHE_LINE * Math.ceil(bytes / CACHE_LINE);
@@ -15,12 +17,12 @@ function aligned(bytes: number): number {
 export class SimdEngine implements Engine {
   readonly buffers: Buffers;
   rough = false;
-  private readonly machine = Machine.borrow();
+  private readonly machine = idle.pop() ?? new Machine();
   private readonly sums: Float64Array;
   private readonly pressure: Float64Array;
   private readonly drive: Float64Array;
 
-  constructor(readonly mesh: Mesh) {
+  constructor(public mesh: Mesh) {
     const { grid, ns } = mesh;
     const { single, double } = this.machine;
     const plan = (kernels: Kernels, start: number): number =>
@@ -41,7 +43,18 @@ export class SimdEngine implements Engine {
     this.buffers = allocateBuffers(mesh, allocate);
     fillTables(grid, memory, single, "single");
     fillTables(grid, memory, double, "double");
-    this.loadProfiles();
+    this.useProfiles(mesh);
+  }
+
+  useProfiles(mesh: Mesh): void {
+    const { pressure, drive } = this;
+    this.mesh = mesh;
+    pressure.set(mesh.pressure);
+    drive.set(mesh.drive);
+    const constraint = this.buffers.constraintWeight.byteOffset;
+    for (const kernels of [this.machine.single, this.machine.double]) {
+      kernels.setProfiles(pressure.byteOffset, drive.byteOffset, constraint, mesh.phiPrime, mesh.currentDriven);
+    }
   }
 
   measure(): boolean {
@@ -74,21 +87,11 @@ export class SimdEngine implements Engine {
   }
 
   release(): void {
-    this.machine.giveBack();
+    idle.push(this.machine);
   }
 
   private get kernels(): Kernels {
     return this.rough ? this.machine.single : this.machine.double;
-  }
-
-  private loadProfiles(): void {
-    const { mesh, pressure, drive } = this;
-    pressure.set(mesh.pressure);
-    drive.set(mesh.drive);
-    const constraint = this.buffers.constraintWeight.byteOffset;
-    for (const kernels of [this.machine.single, this.machine.double]) {
-      kernels.setProfiles(pressure.byteOffset, drive.byteOffset, constraint, mesh.phiPrime, mesh.currentDriven);
-    }
   }
 
   private readSums(): Residuals {

@@ -23,6 +23,17 @@ export interface Kernels extends Record<TableName, { readonly value: Address }> 
   keepFreeForces(force: Address, gaugeFrozen: boolean, sums: Address): void;
   precondition(force: Address, lower: Address, pivot: Address, upper: Address, gauge: Address, sums: Address): void;
   advance(state: Address, velocity: Address, force: Address, keep: number, push: number, timeStep: number): void;
+  invert(matrix: Address, size: number, scratch: Address): void;
+  multiplyAdd(
+    target: Address,
+    left: Address,
+    right: Address,
+    rows: number,
+    depth: number,
+    width: number,
+    scale: number,
+    scratch: Address,
+  ): void;
 }
 
 interface Memory {
@@ -41,8 +52,6 @@ const PAGE_BYTES = 65_536;
 /** The kernels are compiled on the promise that the first kilobyte is unused. */
 export const FIRST_ADDRESS = 1024;
 const modules: Partial<Record<Precision, object>> = {};
-/** Finished solves leave their memory here, so a batch of any length needs what its largest solve needs. */
-const idle: Machine[] = [];
 
 /** Both builds of the kernels over one memory. */
 export class Machine {
@@ -50,11 +59,7 @@ export class Machine {
   readonly double: Kernels;
   private readonly memory = new WebAssembly.Memory({ initial: 1 });
 
-  static borrow(): Machine {
-    return idle.pop() ?? new Machine();
-  }
-
-  private constructor() {
+  constructor() {
     this.single = this.instantiate("single");
     this.double = this.instantiate("double");
   }
@@ -65,10 +70,6 @@ export class Machine {
     if (missing > 0) this.memory.grow(Math.ceil(missing / PAGE_BYTES));
     new Uint8Array(this.memory.buffer, 0, bytes).fill(0);
     return this.memory.buffer;
-  }
-
-  giveBack(): void {
-    idle.push(this);
   }
 
   private instantiate(precision: Precision): Kernels {

@@ -1,0 +1,115 @@
+import { FIRST_ADDRESS, Machine } from "../simd/kernels.ts";
+
+/** The kernels work on tiles of this width. */
+const TILE = 4;
+/** Columns of scratch memory that kernels/dense.ts needs. */
+const SCRATCH_COLUMNS = 36;
+const MATRICES_PER_BLOCK = 3;
+/** Right-hand sides that share one pass over the factors. */
+const BATCH = 32;
+/** The last system's memory, for the next one. */
+let idle: Machine | undefined;
+
+/**
+ * The equations x[j−1]·outward[j−1] + x[j]·diagonal[j] + x[j+1]·inward[j+1] = f[j] for row vectors x[j].
+ * So row i of a block's three matrices holds everything that its unknown i acts on.
+ */
+export class BlockTridiagonal {
+  /** The block size, padded. The padding's equations are x = f. */
+  readonly width: number;
+  readonly diagonal: Float64Array[];
+  readonly inward: Float64Array[];
+  readonly outward: Float64Array[];
+  private readonly machine = idle ?? new Machine();
+  private readonly batches: Float64Array[];
+  private spare: Float64Array;
+  private spareBatch: Float64Array;
+  private readonly scratch: Float64Array;
+
+  static bytesFor(blocks: number, size: number): number {
+    const width = TILE * Math.ceil(size / TILE);
+    const rows = (blocks + 1) * (MATRICES_PER_BLOCK * width + BATCH) + SCRATCH_COLUMNS;
+    return FIRST_ADDRESS + rows * width * Float64Array.BYTES_PER_ELEMENT;
+  }
+
+  /** Starts as the identity. */
+  constructor(
+    readonly blocks: number,
+    size: number,
+  ) {
+    idle = undefined;
+    const width = TILE * Math.ceil(size / TILE);
+    const memory = this.machine.reset(BlockTridiagonal.bytesFor(blocks, size));
+    let next = FIRST_ADDRESS;
+    const allocate = (rows: number): Float64Array => {
+      const matrix = new Float64Array(memory, next, rows * width);
+      next += matrix.byteLength;
+      return matrix;
+    };
+    const allocateEach = (rows: number): Float64Array[] => Array.from({ length: blocks }, () => allocate(rows));
+    this.width = width;
+    this.diagonal = allocateEach(width);
+    this.inward = allocateEach(width);
+    this.outward = allocateEach(width);
+    this.batches = allocateEach(BATCH);
+    this.spare = allocate(width);
+    this.spareBatch = allocate(BATCH);
+    this.scratch = allocate(SCRATCH_COLUMNS);
+    for (const matrix of this.diagonal) {
+      for (let i = 0; i < width; i++) matrix[i * width + i] = 1;
+    }
+  }
+
+  /** Afterwards `diagonal` holds the inverse Schur complements, and `inward` its product with the one before. */
+  factorise(afterBlock: () => void): void {
+    const { diagonal, inward, outward, width } = this;
+    for (let j = 0; j < this.blocks; j++) {
+      if (j > 0) {
+        this.multiplyAdd(this.spare.fill(0), inward[j], diagonal[j - 1], width, 1);
+        [inward[j], this.spare] = [this.spare, inward[j]];
+        this.multiplyAdd(diagonal[j], inward[j], outward[j - 1], width, -1);
+      }
+      this.machine.double.invert(diagonal[j].byteOffset, width, this.scratch.byteOffset);
+      afterBlock();
+    }
+  }
+
+  /** Replaces each right-hand side, `blocks` rows of `width`, by its solution. */
+  solve(vectors: readonly Float64Array[]): void {
+    const { batches, width } = this;
+    for (let first = 0; first < vectors.length; first += BATCH) {
+      const batch = vectors.slice(first, first + BATCH);
+      for (let j = 0; j < this.blocks; j++) {
+        for (const [row, vector] of batch.entries()) {
+          batches[j].set(vector.subarray(j * width, (j + 1) * width), row * width);
+        }
+      }
+      this.substitute(batch.length);
+      for (let j = 0; j < this.blocks; j++) {
+        for (const [row, vector] of batch.entries()) {
+          vector.set(batches[j].subarray(row * width, (row + 1) * width), j * width);
+        }
+      }
+    }
+  }
+
+  release(): void {
+    idle = this.machine;
+  }
+
+  private substitute(rows: number): void {
+    const { batches, blocks } = this;
+    for (let j = 0; j < blocks; j++) {
+      if (j > 0) this.multiplyAdd(batches[j], batches[j - 1], this.outward[j - 1], rows, -1);
+      this.multiplyAdd(this.spareBatch.fill(0, 0, rows * this.width), batches[j], this.diagonal[j], rows, 1);
+      [batches[j], this.spareBatch] = [this.spareBatch, batches[j]];
+    }
+    for (let j = blocks - 2; j >= 0; j--) this.multiplyAdd(batches[j], batches[j + 1], this.inward[j + 1], rows, -1);
+  }
+
+  private multiplyAdd(sum: Float64Array, left: Float64Array, right: Float64Array, rows: number, scale: number): void {
+    const { width, scratch } = this;
+    const [target, a, b] = [sum.byteOffset, left.byteOffset, right.byteOffset];
+    this.machine.double.multiplyAdd(target, a, b, rows, width, width, scale, scratch.byteOffset);
+  }
+}

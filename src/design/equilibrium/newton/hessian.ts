@@ -1,0 +1,116 @@
+import type { Engine } from "../engine.ts";
+import { COMPONENTS, type Grid, LAMBDA, R, Z } from "../grid.ts";
+import type { Mesh } from "../mesh.ts";
+import { type Problem, SolverFailure, UNKNOWN_RESIDUALS } from "../problem.ts";
+import { BlockTridiagonal } from "./block-tridiagonal.ts";
+
+/** A surface's forces feel only its neighbours, so every third surface can be nudged at once. */
+const COLOURS = 3;
+/** The nudge, as a share of the distance between surfaces. */
+const NUDGE = 1e-7;
+
+/** The places in a row that are unknowns once the gauge is frozen. */
+export function unknownsOf(grid: Grid): Int32Array {
+  const places: number[] = [];
+  for (const component of COMPONENTS) {
+    for (let m = 0; m < grid.mpol; m++) {
+      for (let n = 0; n <= grid.ntor; n++) {
+        const isGauge = component === Z && m === 1;
+        if (component === R || m > 0) places.push(grid.index(component, m, n));
+        if (n > 0 && (component !== R || m > 0) && !isGauge) places.push(grid.index(component, m, n) + 1);
+      }
+    }
+  }
+  return Int32Array.from(places);
+}
+
+function isFree(mesh: Mesh, j: number, place: number): boolean {
+  const isLambda = place >= mesh.grid.index(LAMBDA, 0, 0);
+  if (j === 0) return !isLambda && mesh.grid.poloidalNumber(place) === 0;
+  return isLambda || j < mesh.cells;
+}
+
+/** The factorised derivative of the forces by the state, with the gauge frozen and the constraint's weights held. */
+export class Hessian {
+  private readonly unknowns: Int32Array;
+  private readonly system: BlockTridiagonal;
+  private readonly mesh: Mesh;
+
+  static bytesFor(mesh: Mesh): number {
+    return BlockTridiagonal.bytesFor(mesh.ns, unknownsOf(mesh.grid).length);
+  }
+
+  /** Differences the forces around the engine's state, whose constraint weights must be set. */
+  constructor(problem: Problem, engine: Engine) {
+    this.mesh = engine.mesh;
+    this.unknowns = unknownsOf(this.mesh.grid);
+    this.system = new BlockTridiagonal(this.mesh.ns, this.unknowns.length);
+    engine.rough = false;
+    this.fill(problem, engine);
+    this.system.factorise(() => problem.checkClock());
+  }
+
+  /** Turns each force into Newton's step, in place. */
+  solve(forces: readonly Float64Array[]): void {
+    const { unknowns, mesh } = this;
+    const { width } = this.system;
+    const { rowLength } = mesh.grid;
+    const packed = forces.map((force) => {
+      const vector = new Float64Array(mesh.ns * width);
+      for (let j = 0; j < mesh.ns; j++) {
+        for (let i = 0; i < unknowns.length; i++) vector[j * width + i] = -force[j * rowLength + unknowns[i]];
+      }
+      return vector;
+    });
+    this.system.solve(packed);
+    for (const [index, step] of forces.entries()) {
+      const vector = packed[index];
+      step.fill(0);
+      for (let j = 0; j < mesh.ns; j++) {
+        for (let i = 0; i < unknowns.length; i++) step[j * rowLength + unknowns[i]] = vector[j * width + i];
+      }
+    }
+  }
+
+  release(): void {
+    this.system.release();
+  }
+
+  private fill(problem: Problem, engine: Engine): void {
+    const { mesh, system, unknowns } = this;
+    const { grid } = mesh;
+    const { state, force } = engine.buffers;
+    const evaluate = (): void => {
+      problem.count(mesh.ns, UNKNOWN_RESIDUALS);
+      if (!engine.computeForces(true)) throw new SolverFailure("bad-jacobian", "the surfaces are barely nested");
+    };
+    evaluate();
+    const base = { state: state.slice(), force: force.slice() };
+    const boundary = grid.row(state, mesh.cells);
+    const minorRadius = Math.hypot(...boundary.subarray(grid.index(R, 1, 0), grid.index(R, 2, 0)));
+    const copyResponse = (matrix: Float64Array, row: number, j: number, nudge: number): void => {
+      const [target, source] = [row * system.width, j * grid.rowLength];
+      for (let i = 0; i < unknowns.length; i++) {
+        const place = source + unknowns[i];
+        matrix[target + i] = (force[place] - base.force[place]) / nudge;
+      }
+    };
+    for (const [row, place] of unknowns.entries()) {
+      const nudge = NUDGE * mesh.step * (place >= grid.index(LAMBDA, 0, 0) ? 1 : minorRadius);
+      for (let colour = 0; colour < COLOURS; colour++) {
+        const nudged: number[] = [];
+        for (let j = colour; j < mesh.ns; j += COLOURS) if (isFree(mesh, j, place)) nudged.push(j);
+        for (const j of nudged) state[j * grid.rowLength + place] += nudge;
+        evaluate();
+        for (const j of nudged) {
+          const index = j * grid.rowLength + place;
+          const applied = state[index] - base.state[index];
+          state[index] = base.state[index];
+          copyResponse(system.diagonal[j], row, j, applied);
+          if (j > 0) copyResponse(system.inward[j], row, j - 1, applied);
+          if (j < mesh.cells) copyResponse(system.outward[j], row, j + 1, applied);
+        }
+      }
+    }
+  }
+}
