@@ -13,7 +13,11 @@ export const COMMANDS: CommandTree = {
 
   design: {
     summary: "solve and score a stellarator boundary",
-    commands: {},
+    commands: {
+      check: { summary: "solve a boundary's equilibrium and apply a problem", load: () => import("./design/check.ts") },
+      score: { summary: "score a leaderboard submission", load: () => import("./design/score.ts") },
+      metrics: { summary: "compute the metrics of a VMEC output file", load: () => import("./design/metrics.ts") },
+    },
   },
 
   lab: {
@@ -28,7 +32,9 @@ export const COMMANDS: CommandTree = {
 
   audit: {
     summary: "measure a verifier against labelled cases",
-    commands: {},
+    commands: {
+      design: { summary: "audit the design verifier", load: () => import("./design/audit.ts") },
+    },
   },
 
   keygen: { summary: "make a key pair for receipts and certificates", load: () => import("./receipt/keygen.ts") },

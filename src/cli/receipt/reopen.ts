@@ -4,7 +4,9 @@ import type { Verifier } from "../../core/verifier.ts";
 
 type Reopen = (settings: Record<string, unknown>) => Promise<Verifier>;
 
-const REOPENERS: Partial<Record<VerifierName, Reopen>> = {};
+const REOPENERS: Partial<Record<VerifierName, Reopen>> = {
+  design: async (settings) => (await import("../../design/verifier.ts")).reopenDesignVerifier(settings),
+};
 
 /** Opens a verifier from the settings that a receipt binds, loading that verifier alone. */
 export function reopen(name: VerifierName, settings: Record<string, unknown>): Promise<Verifier> {

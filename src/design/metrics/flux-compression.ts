@@ -1,4 +1,5 @@
 import { sum } from "../../core/statistics.ts";
+import { MU_0 } from "../equilibrium/mesh.ts";
 import type { Equilibrium, FieldName } from "../equilibrium/types.ts";
 import { blend, byPhi, byTheta, cosines, openRange, PointSampler, type Series, sines } from "./fourier.ts";
 import { UndefinedMetric } from "./names.ts";
@@ -8,7 +9,6 @@ import { splineWeights } from "./spline.ts";
 const FLUX_LABEL = 0.49;
 const ANGLE_TOLERANCE = 1e-9;
 const MAX_NEWTON_STEPS = 100;
-export const MU_0 = 4e-7 * Math.PI;
 
 export interface CompressionSampling {
   /** An odd number. */

@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import { displayName, readText } from "../../core/input/text.ts";
+import { startProgress } from "../../core/progress.ts";
+import { jsonLine } from "../../core/terminal.ts";
+import { parseBoundaryJson, parseSubmission } from "../../design/boundary/read.ts";
+import { scoreBoundaries } from "../../design/score.ts";
+import { formatNumber } from "../../design/verdict.ts";
+import { EXIT_STATUS } from "../shared/exit-status.ts";
+import { formatVerdict, printLine, printWarnings } from "../shared/output.ts";
+import { addDesignFlags, type DesignFlags, runtimeOf, settingsOf } from "./options.ts";
+import { designDetails, designSummary, showSolver } from "./report.ts";
+
+export function define(command: Command): void {
+  addDesignFlags(command, "high_fidelity")
+    .argument("<submission>", "a boundary or, for p3, a list of them; - reads standard input")
+    .option("--json", "print {score, verdicts} as JSON")
+    .action(async (file: string, flags: DesignFlags & { json?: boolean }) => {
+      const settings = settingsOf(flags);
+      const place = { file: displayName(file) };
+      const boundaries = parseSubmission(parseBoundaryJson(readText(file), place), place);
+      const progress = startProgress();
+      const result = await scoreBoundaries(boundaries, settings, {
+        ...runtimeOf(flags),
+        onProgress: showSolver(progress),
+        onVerdict: (count) => progress.update(`${count} of ${boundaries.length} checked`),
+      });
+      progress.clear();
+      process.exitCode = EXIT_STATUS[result.decision];
+
+      const isSet = boundaries.length > 1;
+      for (const [index, verdict] of result.verdicts.entries()) {
+        const id = isSet ? `[${index}]` : undefined;
+        if (!flags.json) await printLine(formatVerdict(verdict, id, (isSet ? designSummary : designDetails)(verdict)));
+        printWarnings({ ...verdict, id });
+      }
+      await printLine(flags.json ? jsonLine(result) : `score: ${formatNumber(result.score)}`);
+      if (result.scoreOfRest === undefined) return;
+      const rest = `without those designs it would score ${formatNumber(result.scoreOfRest)}`;
+      console.error(`warning: the leaderboard abandons a set in which any design lacks a metric; ${rest}`);
+    });
+}

@@ -1,0 +1,13 @@
+import type { Boundary } from "../boundary/boundary.ts";
+import type { EquilibriumInput } from "../equilibrium/types.ts";
+import { presetInput } from "../presets.ts";
+import type { Subject } from "./types.ts";
+
+export function boundaryOf(subject: Subject): Boundary {
+  if ("boundary" in subject) return subject.boundary;
+  return { r_cos: subject.input.rCos, z_sin: subject.input.zSin, n_field_periods: subject.input.nfp };
+}
+
+export function inputOf(subject: Subject): EquilibriumInput {
+  return "boundary" in subject ? presetInput(subject.boundary, subject.preset) : subject.input;
+}

@@ -1,0 +1,146 @@
+import { InputError } from "../../core/errors.ts";
+import { truncate } from "../../core/terminal.ts";
+import type { Reason } from "../../core/verdict.ts";
+import { BOUNDARY_LIMITS } from "../boundary/format.ts";
+import { inputProblem } from "../equilibrium/limits.ts";
+import type { EquilibriumInput, Stage } from "../equilibrium/types.ts";
+import { LEAST_SURFACES } from "../metrics/metrics.ts";
+import { hasGroup, parseNamelist } from "./namelist.ts";
+import { readDrive, readPressure } from "./profiles.ts";
+import { type Range, Variables } from "./variables.ts";
+
+export interface Indata {
+  input: EquilibriumInput;
+  warnings: Reason[];
+}
+
+/** The sizes that VMEC declares its arrays with. A boundary array is indexed (n, m). */
+const MODE_TABLE: Range[] = [
+  [-101, 101],
+  [0, 100],
+];
+const AXIS: Range = [0, 101];
+const STAGES: Range = [1, 100];
+const DEFAULTS = { ns: 31, ftol: 1e-10, coarseFtol: 1e-8, iterations: 20_000, mpol: 6 };
+
+/** Variables that cannot change a converged fixed-boundary equilibrium, or that another one has switched off. */
+const IRRELEVANT = new RegExp(
+  `^(${[
+    "NSTEP|NVACSKIP|EXTCUR|PRECON_TYPE|PREC2D_THRESHOLD|PRE_NITER|TIME_SLICE|OMP_NUM_THREADS|MAX_MAIN_ITERATIONS",
+    "[MN]FILTER_FBDY|FGIVEUP|LGIVEUP|LMOVE_AXIS|LMAC|LOPTIM|LBSUBS|LNYQUIST|LRECON",
+    "LWOUTTXT|LOLDOUT|LDIAGNO|LFULL3D1OUT|LSPECTRUM_DUMP|LEDGE_DUMP",
+    "A[MIC](_AUX_[SF])?|P(IOTA|CURR)_TYPE|CURTOR|RAXIS_CS|ZAXIS_CC",
+  ].join("|")})$`,
+);
+
+export function isIndata(text: string): boolean {
+  return hasGroup(text, "INDATA");
+}
+
+/** A VMEC input file, with its own resolution and profiles. */
+export function parseIndata(text: string): Indata {
+  const variables = new Variables(parseNamelist(text, "INDATA"));
+  refuseUnsupported(variables);
+  const limit = BOUNDARY_LIMITS.modeNumber;
+  const mpol = variables.integer("MPOL", DEFAULTS.mpol, [2, limit + 1]);
+  const ntor = variables.integer("NTOR", 0, [0, limit]);
+  const [r, z] = [readModes(variables, "RBC", mpol, ntor), readModes(variables, "ZBS", mpol, ntor)];
+  const axis = (name: string, oldName: string): number[] => {
+    const [modern, old] = [variables.list(name, AXIS), variables.list(oldName, AXIS)];
+    return Array.from({ length: ntor + 1 }, (_, n) => old[n] || modern[n] || 0);
+  };
+  const input: EquilibriumInput = {
+    nfp: variables.integer("NFP", 1, [1, BOUNDARY_LIMITS.fieldPeriods]),
+    mpol,
+    ntor,
+    nTheta: variables.real("NTHETA", 0),
+    nZeta: variables.real("NZETA", 0),
+    rCos: r.table,
+    zSin: z.table,
+    stages: readStages(variables),
+    delt: variables.real("DELT", 1),
+    tcon0: Math.abs(variables.real("TCON0", 1)),
+    phiEdge: variables.real("PHIEDGE", 1),
+    pressure: readPressure(variables),
+    drive: readDrive(variables),
+    axis: { rCos: axis("RAXIS_CC", "RAXIS"), zSin: axis("ZAXIS_CS", "ZAXIS") },
+  };
+  const problem = inputProblem(input);
+  if (problem) throw new InputError(problem);
+  return { input, warnings: warningsAbout(variables, r.dropped + z.dropped) };
+}
+
+function refuseUnsupported(variables: Variables): void {
+  const refuse = (name: string, isUsed: boolean | undefined, what: string): void => {
+    if (isUsed) throw variables.fault(name, `${what} not supported`);
+  };
+  refuse("LASYM", variables.logical("LASYM"), "asymmetric equilibria (without stellarator symmetry) are");
+  // VMEC takes a coil file to mean a free boundary, unless LFREEB says otherwise.
+  const hasCoils = !/^(none)?$/i.test(variables.text("MGRID_FILE") ?? "");
+  refuse("LFREEB", variables.logical("LFREEB") ?? hasCoils, "set it to F, as free-boundary equilibria are");
+  refuse("LRFP", variables.logical("LRFP"), "reversed-field pinches are");
+  refuse("LFORBAL", variables.logical("LFORBAL"), "the non-variational force balance is");
+  refuse("GAMMA", variables.real("GAMMA", 0) !== 0, "a value other than 0 is");
+  refuse("BLOAT", variables.real("BLOAT", 1) !== 1, "a value other than 1 is");
+  const [linear = 1, ...higher] = variables.list("APHI", STAGES);
+  refuse("APHI", linear !== 1 || higher.some((value) => value !== 0), "a radial mesh that is uneven in flux is");
+}
+
+function readModes(
+  variables: Variables,
+  name: "RBC" | "ZBS",
+  mpol: number,
+  ntor: number,
+): { table: number[][]; dropped: number } {
+  const elements = variables.elements(name, MODE_TABLE);
+  if (elements.length === 0) throw variables.fault(name, "is missing, and the boundary needs it");
+  const table = Array.from({ length: mpol }, () => new Array<number>(2 * ntor + 1).fill(0));
+  let dropped = 0;
+  for (const { index, value } of elements) {
+    const [n, m] = index;
+    if (m < mpol && Math.abs(n) <= ntor) table[m][n + ntor] = value;
+    else if (value !== 0) dropped += 1;
+  }
+  // At m = 0, a negative n is the same wave as the positive one.
+  const [row] = table;
+  for (let n = 1; n <= ntor; n++) {
+    row[ntor + n] += name === "RBC" ? row[ntor - n] : -row[ntor - n];
+    row[ntor - n] = 0;
+  }
+  if (name === "ZBS") row[ntor] = 0;
+  return { table, dropped };
+}
+
+/** As in VMEC, the ladder ends where NS_ARRAY falls. A shorter array of tolerances or caps repeats its last. */
+function readStages(variables: Variables): Stage[] {
+  const given = variables.list("NS_ARRAY", STAGES);
+  const single = variables.real("NSIN", DEFAULTS.ns);
+  const end = given.findIndex((ns, index) => ns <= 0 || ns < given[index - 1]);
+  const surfaces = given.length === 0 ? [single] : given.slice(0, end < 0 ? undefined : end);
+  if (!((surfaces.at(-1) ?? 0) >= LEAST_SURFACES)) {
+    throw variables.fault("NS_ARRAY", `must rise to at least ${LEAST_SURFACES} surfaces`);
+  }
+  const [tolerances, caps] = [variables.list("FTOL_ARRAY", STAGES), variables.list("NITER_ARRAY", STAGES)];
+  const [ftol, cap] = [variables.real("FTOL", DEFAULTS.ftol), variables.real("NITER", DEFAULTS.iterations)];
+  const upTo = (values: number[], stage: number): number | undefined =>
+    values.findLast((value, index) => index <= stage && value > 0);
+  return surfaces.map((ns, stage) => ({
+    ns,
+    ftol: upTo(tolerances, stage) ?? (stage === surfaces.length - 1 ? ftol : Math.max(ftol, DEFAULTS.coarseFtol)),
+    maxIterations: upTo(caps, stage) ?? cap,
+  }));
+}
+
+function warningsAbout(variables: Variables, dropped: number): Reason[] {
+  const warnings: Reason[] = [];
+  if (dropped > 0) {
+    const message = `${dropped} coefficients of RBC and ZBS lie beyond MPOL or NTOR, and are ignored as in VMEC`;
+    warnings.push({ code: "dropped-modes", message });
+  }
+  const asymmetric = ["RBS", "ZBC"].filter((name) => variables.elements(name, MODE_TABLE).some(({ value }) => value));
+  const ignored = [...asymmetric, ...variables.unread.filter((name) => !IRRELEVANT.test(name))];
+  if (ignored.length > 0) {
+    warnings.push({ code: "ignored-variables", message: `ignored: ${truncate(ignored.join(", "), 200)}` });
+  }
+  return warnings;
+}
