@@ -17,6 +17,7 @@ export const COMMANDS: CommandTree = {
       check: { summary: "solve a boundary's equilibrium and apply a problem", load: () => import("./design/check.ts") },
       score: { summary: "score a leaderboard submission", load: () => import("./design/score.ts") },
       metrics: { summary: "compute the metrics of a VMEC output file", load: () => import("./design/metrics.ts") },
+      sweep: { summary: "check a grid or a sample of designs", load: () => import("./design/sweep.ts") },
     },
   },
 
@@ -36,6 +37,8 @@ export const COMMANDS: CommandTree = {
       design: { summary: "audit the design verifier", load: () => import("./design/audit.ts") },
     },
   },
+
+  worker: { summary: "serve sweeps and searches from a queue", load: () => import("./worker.ts") },
 
   keygen: { summary: "make a key pair for receipts and certificates", load: () => import("./receipt/keygen.ts") },
 

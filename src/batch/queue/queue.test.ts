@@ -92,6 +92,12 @@ describe.skipIf(!systemProgram("redis-server"))("on a real server", () => {
       return killChild(worker);
     });
     const results = await Promise.all([1, -1, 2, 3, 4].map((value) => submitter.run(value).catch((error) => error)));
-    expect(results).toMatchObject([1, { code: "worker-failed", message: /2 workers died/ }, 4, 9, 16]);
+    expect(results).toMatchObject([
+      1,
+      { code: "worker-failed", message: expect.stringContaining("2 workers died") },
+      4,
+      9,
+      16,
+    ]);
   });
 });

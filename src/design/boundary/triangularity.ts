@@ -4,7 +4,9 @@ import { bisect } from "../metrics/root.ts";
 import type { Boundary } from "./boundary.ts";
 import { derivativeOf, type PoloidalSeries, type Section, sectionAt, valueAt } from "./section.ts";
 
-const BENCHMARK_THETAS = closedRange(0, 2 * Math.PI, 201);
+export const BENCHMARK_THETAS: Float64Array = closedRange(0, 2 * Math.PI, 201);
+/** As ζ = nfp·φ. */
+export const SYMMETRY_PLANES = [0, Math.PI] as const;
 /** Points for each poloidal mode, when looking for a series' turning points. */
 const BRACKETS_PER_MODE = 32;
 
@@ -13,9 +15,13 @@ export function sampledTriangularity(boundary: Boundary): number {
   return overSymmetryPlanes(boundary, (section) => {
     const r = BENCHMARK_THETAS.map((theta) => valueAt(section.r, theta));
     const z = BENCHMARK_THETAS.map((theta) => valueAt(section.z, theta));
-    const { min, max } = extremes(r);
-    return (2 * (mean(r) - r[z.indexOf(extremes(z).max)])) / (max - min);
+    return triangularityOfSamples(r, z.indexOf(extremes(z).max));
   });
+}
+
+export function triangularityOfSamples(r: Float64Array, top: number): number {
+  const { min, max } = extremes(r);
+  return (2 * (mean(r) - r[top])) / (max - min);
 }
 
 /** What the benchmark's value tends to with more and more samples. */
@@ -30,7 +36,7 @@ export function denseTriangularity(boundary: Boundary): number {
 }
 
 function overSymmetryPlanes(boundary: Boundary, triangularity: (section: Section) => number): number {
-  return mean([0, Math.PI].map((zeta) => triangularity(sectionAt(boundary, zeta))));
+  return mean(SYMMETRY_PLANES.map((zeta) => triangularity(sectionAt(boundary, zeta))));
 }
 
 function turningPoints(series: PoloidalSeries): Float64Array {

@@ -1,0 +1,80 @@
+import { type Command, Option } from "commander";
+import { InputError } from "../../core/errors.ts";
+import { startProgress } from "../../core/progress.ts";
+import { parseKnobs, readBoundary } from "../../design/boundary/read.ts";
+import { resolveProblem } from "../../design/problems/read.ts";
+import { LONGEST_TASK_SECONDS } from "../../design/search/runner.ts";
+import { FORMAT_NAMES, type FormatName } from "../../design/search/sweep/formats.ts";
+import { MAX_DESIGNS, type Plan, parseAxis } from "../../design/search/sweep/plan.ts";
+import { sweep, type Tally } from "../../design/search/sweep/sweep.ts";
+import { formatNumber } from "../../design/verdict.ts";
+import { wholeNumber } from "../shared/flags.ts";
+import { printLine } from "../shared/output.ts";
+import { addDesignFlags, type DesignFlags } from "./options.ts";
+import { noticePrinter, queueOption } from "./search-options.ts";
+
+interface SweepFlags extends DesignFlags {
+  vary?: string[];
+  knobs: string;
+  from?: string;
+  samples?: number;
+  seed: number;
+  out?: string;
+  format?: FormatName;
+  queue?: string;
+}
+
+export function define(command: Command): void {
+  command
+    .option(
+      "--vary <axis...>",
+      "NAME=A,B,C, NAME=LOW:HIGH:COUNT, or with --samples NAME=LOW:HIGH; NAME is a knob, r_M_N or z_M_N",
+    )
+    .option("--knobs <values>", "the four knobs to vary around", "3.6,1.4,1.5,0.55")
+    .addOption(new Option("--from <file>", "a boundary to vary around").conflicts("knobs"))
+    .option("--samples <count>", "draw this many designs at random, not a grid", wholeNumber(1, MAX_DESIGNS))
+    .option("--seed <number>", "for --samples", wholeNumber(0), 1)
+    .option("--out <file>", "append here, and resume from here (default: standard output)")
+    .addOption(new Option("--format <format>", "default: csv for a .csv file, else jsonl").choices(FORMAT_NAMES))
+    .addOption(queueOption());
+  addDesignFlags(command, "low_fidelity").action(async (flags: SweepFlags) => {
+    if (flags.timeLimit > LONGEST_TASK_SECONDS) {
+      throw new InputError(`--time-limit may be at most ${LONGEST_TASK_SECONDS} in a sweep`);
+    }
+    const progress = startProgress();
+    const onNotice = noticePrinter(progress);
+    const print = (line: string): Promise<void> => {
+      if (process.stdout.isTTY) progress.clear();
+      return printLine(line);
+    };
+    const tally = await sweep({
+      plan: planOf(flags),
+      problem: resolveProblem(flags.problem),
+      preset: flags.fidelity,
+      strict: flags.strict ?? false,
+      cache: flags.cache,
+      timeLimitMs: 1000 * flags.timeLimit,
+      format: flags.format ?? (/\.csv$/i.test(flags.out ?? "") ? "csv" : "jsonl"),
+      out: flags.out === undefined || flags.out === "-" ? print : flags.out,
+      workers: flags.workers,
+      queue: flags.queue,
+      onNotice,
+      onProgress: (state) => progress.update(describe(state)),
+    });
+    onNotice(describe(tally));
+  });
+}
+
+function planOf({ vary = [], knobs, from, samples, seed }: SweepFlags): Plan {
+  return {
+    base: from === undefined ? { knobs: parseKnobs(knobs) } : { boundary: readBoundary(from) },
+    axes: vary.map(parseAxis),
+    sampling: samples === undefined ? undefined : { count: samples, seed },
+  };
+}
+
+function describe({ done, total, resumed, accept, reject, quarantine, best }: Tally): string {
+  const earlier = resumed > 0 ? ` (${resumed} from before)` : "";
+  const leader = best ? `; best ${formatNumber(best.score)}, id ${best.id}` : "";
+  return `${done} of ${total}${earlier}: ${accept} accepted, ${reject} rejected, ${quarantine} quarantined${leader}`;
+}

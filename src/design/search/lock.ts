@@ -1,0 +1,38 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
+import { dirname } from "node:path";
+import { errorCode, fileError, InputError } from "../../core/errors.ts";
+
+/** Keeps a second run from writing the same file, and returns the release. A killed run's lock is taken over. */
+export function lockOutput(file: string): () => void {
+  const lock = `${file}.lock`;
+  const claim = (): void => writeFileSync(lock, `${process.pid} ${hostname()}\n`, { flag: "wx" });
+  try {
+    mkdirSync(dirname(lock), { recursive: true });
+    try {
+      claim();
+    } catch (error) {
+      if (errorCode(error) !== "EEXIST") throw error;
+      const [pid, host = hostname()] = readFileSync(lock, "utf8").trim().split(" ");
+      if (host !== hostname() || isRunning(Number(pid))) {
+        throw new InputError(`process ${pid} on ${host} is writing it; if it has ended, delete ${lock}`, { file });
+      }
+      rmSync(lock, { force: true });
+      claim();
+    }
+  } catch (error) {
+    throw fileError(error, file);
+  }
+  return () => rmSync(lock, { force: true });
+}
+
+function isRunning(pid: number): boolean {
+  // A container that starts again gives out the same ids.
+  if (!(pid > 0) || pid === process.pid) return false;
+  try {
+    process.kill(pid, 0);
+    return true;
+  } catch (error) {
+    return errorCode(error) === "EPERM";
+  }
+}
