@@ -19,14 +19,14 @@ import {
 } from "../../text/text.ts";
 import type { Arguments } from "../engine/arguments.ts";
 import { isOne } from "../engine/inputs.ts";
-import { type Behaviour, inert, type Models, program } from "../engine/program.ts";
+import { type Behaviour, inert, type Models, named, program } from "../engine/program.ts";
 import type { Invocation, ProgramModel } from "../invocation.ts";
 
 export const ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 /** The name of a user, a machine or a kernel. */
 const SYSTEM_NAME = sequence(oneOf(`${ALPHANUMERIC}_`), star(oneOf(`${ALPHANUMERIC}_.+@-`)));
 /** The name of a day, a month or a time zone, in any locale. */
-const CALENDAR_NAME = sequence(noneOf("/.\n*?["), star(noneOf("/\n*?[")));
+const CALENDAR_NAME = sequence(noneOf("/.:\n*?["), star(noneOf("/:\n*?[")));
 const CLOCK = sequence(DIGITS, ":", DIGITS);
 const ZONE_OFFSET = sequence(oneOf("+-"), DIGITS);
 
@@ -171,10 +171,7 @@ export const PRINTERS: Models = {
     t|threshold= time=? time-style= X|exclude-from=:read exclude=:filter x|one-file-system`,
     toleratesDoubt: true,
   }),
-  ...Object.fromEntries(
-    `ls dir vdir stat df sleep yes expr printenv logname groups users tty hostid pathchk sync
-    echo printf test [ true false pwd`
-      .split(/\s+/)
-      .map((name) => [name, inert]),
-  ),
+  ...named("ls dir vdir stat df sleep yes expr printenv logname groups users tty hostid pathchk sync", inert),
+  // The programs behind these builtins, as a wrapper runs them.
+  ...named("echo printf test [ true false pwd", inert),
 };

@@ -11,6 +11,7 @@ export interface Grammar {
 export interface GivenFlag extends Flag {
   readonly spelling: string;
   readonly given?: Text;
+  readonly operandsBefore: number;
 }
 
 /** A command line, read as `getopt_long` would. */
@@ -106,7 +107,7 @@ export class Arguments {
         return;
       }
       if (flag.value === "none") {
-        this.flags.push({ ...flag, spelling });
+        this.add(flag, spelling, undefined);
         continue;
       }
       const rest = dropPrefix(word, position + 1);
@@ -122,13 +123,17 @@ export class Arguments {
 
   private addAttached(flag: Flag, spelling: string, given: Text): void {
     if (isMany(given) && flag.role !== "filter") this.doubtAbout(this.words[this.index]);
-    this.flags.push({ ...flag, spelling, given });
+    this.add(flag, spelling, given);
   }
 
   private addDetached(flag: Flag, spelling: string): void {
     const given = flag.value === "required" ? this.words[++this.index] : undefined;
     if (given !== undefined && isMany(given)) this.doubtAbout(given);
-    this.flags.push({ ...flag, spelling, given });
+    this.add(flag, spelling, given);
+  }
+
+  private add(flag: Flag, spelling: string, given: Text | undefined): void {
+    this.flags.push({ ...flag, spelling, given, operandsBefore: this.operands.length });
   }
 
   private doubtAbout(word: Text): void {

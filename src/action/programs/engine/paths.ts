@@ -1,3 +1,4 @@
+import { below, dirNames } from "../../text/path-text.ts";
 import { concat, isKnown, knownPrefix, mayStartWith, show, type Text, unknown } from "../../text/text.ts";
 import type { DiskView, Invocation } from "../invocation.ts";
 
@@ -11,4 +12,16 @@ export function within(folder: Text, path: Text): Text {
 export function kindOnDisk(call: Invocation, path: Text): ReturnType<DiskView["kindOf"]> {
   const absolute = call.disk && within(call.cwd, path);
   return absolute && isKnown(absolute) ? call.disk?.kindOf(absolute) : undefined;
+}
+
+/** The model holds only if the command leaves these start-up files in the home folder alone. */
+export function reliesOnHomeFiles(call: Invocation, ...names: string[]): void {
+  const home = call.variable("HOME");
+  if (!isKnown(home) || home === "") return;
+  for (const name of names) call.reliesOn(`${home}/${name}`, `${call.name}'s configuration`);
+}
+
+/** Any other entry in the folder of a path. */
+export function siblingsOf(path: Text): Text[] {
+  return dirNames(path).map((folder) => below(folder, { isShallow: true }));
 }

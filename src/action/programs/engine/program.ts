@@ -31,6 +31,11 @@ export function program(syntax: Syntax | string, behaviour?: Behaviour): Program
 /** A program that touches no file's contents and runs nothing, whatever its arguments. */
 export const inert: ProgramModel = (call) => call.leavesStdin();
 
+/** One model under each of several names, which white space separates. */
+export function named(names: string, model: ProgramModel): Models {
+  return Object.fromEntries(names.split(/\s+/).map((name) => [name, model]));
+}
+
 export function asksForHelp({ args }: Invocation): boolean {
   return args.length === 1 && (args[0] === "--help" || args[0] === "--version");
 }

@@ -1,0 +1,156 @@
+import { ANYTHING, complement, intersection, type Language, optional, sequence, union } from "../../text/language.ts";
+import { below, NAME } from "../../text/path-text.ts";
+import { concat, isKnown, mayBe, mayContain, mayStartWith, shaped, type Text } from "../../text/text.ts";
+import { reliesOnHomeFiles, within } from "../engine/paths.ts";
+import { stating, unclearArgument } from "../engine/program.ts";
+import type { Invocation } from "../invocation.ts";
+import type { Place } from "./location.ts";
+import { MOVES_HOOKS, RUNS_PROGRAM } from "./settings.ts";
+
+/** Whoever writes one of these in a git folder decides what git runs, or which repository it finds. */
+const DECISIVE = ["config", "config.worktree", "commondir", "HEAD", "hooks", "modules", "worktrees"];
+const EVERY_CHANGE_HOOKS = ["reference-transaction", "post-index-change"];
+
+function namesOtherThan(...names: string[]): Language {
+  return intersection(NAME, complement(union(...names)));
+}
+
+const METADATA = shaped(namesOtherThan("config", "config.worktree", "hooks"), "*");
+const TRACKED = shaped(namesOtherThan(".git"), "*");
+const CONFIGURATION_PATH = sequence(
+  ANYTHING,
+  union(sequence("/.git", optional(sequence("/", ANYTHING))), "/HEAD", "/.gitconfig", "/git/config"),
+);
+
+/** The repository that one run of git works on, and the effects that it can have there. */
+export class Repository {
+  constructor(
+    readonly call: Invocation,
+    /** Where git runs, after `-C`. */
+    readonly folder: Text,
+    readonly places: readonly Place[],
+    readonly takesOptionalLocks: boolean,
+  ) {}
+
+  /** The place where the repository is known to be, unless the command makes a nearer one. */
+  get found(): Place | undefined {
+    return this.places.find((place) => place.exists);
+  }
+
+  /** The text of its configuration, where the disk shows it. */
+  get config(): string | undefined {
+    const shared = this.found?.gitFolders.at(-1);
+    return shared !== undefined && isKnown(shared) ? this.call.disk?.textOf(`${shared}/config`) : undefined;
+  }
+
+  path(path: Text): Text {
+    return within(this.folder, path);
+  }
+
+  /** States what every subcommand takes for granted. */
+  open(): void {
+    const { call } = this;
+    const what = "git's configuration";
+    call.assume("no-git-hooks");
+    reliesOnHomeFiles(call, ".gitconfig", ".config/git");
+    for (const { workTree, gitFolders, exists } of this.places) {
+      const entry = concat(workTree, "/.git");
+      const isPlain = exists && gitFolders[0] === entry;
+      if (!isPlain) call.reliesOn(entry, what);
+      if (!exists) call.reliesOn(concat(workTree, "/HEAD"), what);
+      for (const folder of exists ? gitFolders : []) {
+        for (const name of DECISIVE) call.reliesOn(concat(folder, "/", name), what);
+      }
+    }
+    const key = RUNS_PROGRAM.exec(this.config ?? "");
+    if (key)
+      call.opaque("opaque-code", `the repository's configuration sets ${key[1] ?? key[2]}, so git may run a program`);
+    this.eachPlace(false, ({ gitFolders }) => {
+      for (const folder of gitFolders) call.read(folder, { tree: true });
+    });
+  }
+
+  /** Quarantines where the disk shows one of these hooks. */
+  runsHooks(...names: string[]): void {
+    const shared = this.found?.gitFolders.at(-1);
+    if (shared === undefined || !isKnown(shared)) return;
+    const hook = names.find((name) => this.call.disk?.kindOf(`${shared}/hooks/${name}`) !== undefined);
+    if (hook) this.call.opaque("opaque-code", `git runs the repository's ${hook} hook`);
+    else if (MOVES_HOOKS.test(this.config ?? "")) {
+      const folder = /hooksPath\s*=\s*([\w./-]+)\s*$/im.exec(this.config ?? "")?.[1];
+      const path = folder && this.found && within(this.found.workTree, folder);
+      const isAbsent = (name: string): boolean => this.call.disk?.kindOf(`${path}/${name}`) === undefined;
+      if (path && isKnown(path) && names.every(isAbsent)) this.call.reliesOn(path, "git's hooks");
+      else this.call.opaque("opaque-code", "git runs the hooks that the repository's core.hooksPath names");
+    }
+  }
+
+  /** Objects, references and the index; not the configuration or the hooks. */
+  writesMetadata(isCertain = true): void {
+    this.runsHooks(...EVERY_CHANGE_HOOKS);
+    this.eachPlace(isCertain, ({ gitFolders }) => {
+      for (const folder of gitFolders) {
+        const entries = concat(folder, "/", METADATA);
+        this.call.write(entries, { tree: true, follow: "none" });
+        this.call.possibly(() => this.call.write(entries, { tree: true, follow: "all" }));
+      }
+    });
+  }
+
+  /** Even a subcommand that only looks saves what it learns about the work tree. */
+  refreshesIndex(): void {
+    this.runsHooks("post-index-change");
+    this.eachPlace(false, ({ gitFolders }) => this.call.write(concat(gitFolders[0], "/index")));
+  }
+
+  writesConfig(isCertain: boolean): void {
+    this.eachPlace(isCertain, ({ gitFolders }) => this.call.write(concat(gitFolders.at(-1) ?? "", "/config")));
+  }
+
+  /** Reads the files that the pathspecs match, or all of them. Ignore files may spare any. */
+  readsFiles(pathspecs: readonly Text[] = []): void {
+    this.eachMatch(pathspecs, false, (path) => this.call.read(path, { tree: true, follow: "none" }));
+  }
+
+  /** Replaces files with ones from the history, which may be links. Git never writes through a link. */
+  checksOut(pathspecs: readonly Text[] = [], isCertain = true): void {
+    this.writesMetadata();
+    this.eachMatch(pathspecs, isCertain, (path) => {
+      this.call.create(path, { tree: true });
+      this.call.plantsLinks(path);
+      this.call.plantsLinks(below(path));
+    });
+  }
+
+  removesFiles(pathspecs: readonly Text[]): void {
+    this.eachMatch(pathspecs, true, (path) => this.call.remove(path, { tree: true }));
+  }
+
+  /** A path that the user names for git to write. Git is trusted not to spoil its own configuration, so this checks. */
+  output(path: Text): Text {
+    const output = this.path(path);
+    if (mayBe(this.call.realPath(output), CONFIGURATION_PATH))
+      unclearArgument(this.call, path, "may be git's own file");
+    return output;
+  }
+
+  private eachMatch(pathspecs: readonly Text[], isCertain: boolean, state: (path: Text) => void): void {
+    const isPlain = (pathspec: Text): boolean =>
+      isKnown(pathspec) &&
+      !mayContain(pathspec, "*?[\\") &&
+      !mayStartWith(pathspec, ":") &&
+      !/(?:^|\/)\.\.(?:\/|$)/.test(pathspec);
+    if (pathspecs.length === 0 || !pathspecs.every(isPlain) || pathspecs.includes(".")) {
+      this.eachPlace(isCertain && pathspecs.every(isKnown), ({ workTree }) => state(concat(workTree, "/", TRACKED)));
+    } else {
+      stating(this.call, isCertain, () => {
+        for (const pathspec of pathspecs) state(this.path(pathspec));
+      });
+    }
+  }
+
+  private eachPlace(isCertain: boolean, state: (place: Place) => void): void {
+    const likeliest = this.found ?? this.places[0];
+    for (const place of this.places) stating(this.call, isCertain && place === likeliest, () => state(place));
+  }
+}
