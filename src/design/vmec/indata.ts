@@ -59,7 +59,8 @@ export function parseIndata(text: string): Indata {
     zSin: z.table,
     stages: readStages(variables),
     delt: variables.real("DELT", 1),
-    tcon0: Math.abs(variables.real("TCON0", 1)),
+    // VMEC caps this weight, though many files ask for 2.
+    tcon0: Math.min(1, Math.abs(variables.real("TCON0", 1))),
     phiEdge: variables.real("PHIEDGE", 1),
     pressure: readPressure(variables),
     drive: readDrive(variables),
@@ -77,7 +78,7 @@ function refuseUnsupported(variables: Variables): void {
   refuse("LASYM", variables.logical("LASYM"), "asymmetric equilibria (without stellarator symmetry) are");
   // VMEC takes a coil file to mean a free boundary, unless LFREEB says otherwise.
   const hasCoils = !/^(none)?$/i.test(variables.text("MGRID_FILE") ?? "");
-  refuse("LFREEB", variables.logical("LFREEB") ?? hasCoils, "set it to F, as free-boundary equilibria are");
+  refuse("LFREEB", variables.logical("LFREEB") ?? hasCoils, "must be F: free-boundary equilibria are");
   refuse("LRFP", variables.logical("LRFP"), "reversed-field pinches are");
   refuse("LFORBAL", variables.logical("LFORBAL"), "the non-variational force balance is");
   refuse("GAMMA", variables.real("GAMMA", 0) !== 0, "a value other than 0 is");
