@@ -52,12 +52,16 @@ const { values: flags, positionals: files } = parseArgs({
 
 function run(cases: Case[]): Result[] {
   const args = ["design", "check", "--batch", "-", "--json", "--no-cache"];
-  const { stdout } = spawnSync(process.execPath, [CLI, ...args, "--problem", flags.problem, "--workers", flags.workers], {
-    input: cases.map((row) => JSON.stringify(row)).join("\n"),
-    stdio: ["pipe", "pipe", "inherit"],
-    encoding: "utf8",
-    maxBuffer: 2 ** 30,
-  });
+  const { stdout } = spawnSync(
+    process.execPath,
+    [CLI, ...args, "--problem", flags.problem, "--workers", flags.workers],
+    {
+      input: cases.map((row) => JSON.stringify(row)).join("\n"),
+      stdio: ["pipe", "pipe", "inherit"],
+      encoding: "utf8",
+      maxBuffer: 2 ** 30,
+    },
+  );
   const verdicts = parseLines<DesignVerdict>(stdout);
   return cases.map((row, index) => ({ ...row, verdict: verdicts[index] }));
 }
@@ -68,7 +72,8 @@ function errorOf({ metrics, preset, verdict }: Result, name: MetricName): number
   const isAsked = flags.problem === "p3" || !/^(qi|flux)/.test(name);
   if (expected === undefined || !tolerance || !isAsked) return undefined;
   const rounding = Number(expected.toFixed(ROUNDED_DECIMALS)) === expected ? 0.5 * 10 ** -ROUNDED_DECIMALS : 0;
-  const allowed = tolerance[preset === "high_fidelity" ? "high" : "low"] * (tolerance.isRelative ? Math.abs(expected) : 1);
+  const allowed =
+    tolerance[preset === "high_fidelity" ? "high" : "low"] * (tolerance.isRelative ? Math.abs(expected) : 1);
   return Math.abs((actual ?? Number.POSITIVE_INFINITY) - expected) / (allowed + rounding);
 }
 
@@ -92,9 +97,14 @@ function reportMetrics(solved: Result[]): void {
 
 function reportVerdicts(solved: Result[]): void {
   const clear = solved
-    .map((result) => ({ ...result, limit: result.feasibility ?? assess(PROBLEMS.p1, result.metrics ?? {}).feasibility }))
+    .map((result) => ({
+      ...result,
+      limit: result.feasibility ?? assess(PROBLEMS.p1, result.metrics ?? {}).feasibility,
+    }))
     .filter(({ limit }) => Math.abs(limit - BENCHMARK_TOLERANCE) > NEAR_LIMIT);
-  const wrong = clear.filter(({ limit, verdict }) => verdict.decision !== (limit <= BENCHMARK_TOLERANCE ? "accept" : "reject"));
+  const wrong = clear.filter(
+    ({ limit, verdict }) => verdict.decision !== (limit <= BENCHMARK_TOLERANCE ? "accept" : "reject"),
+  );
   console.log(`P1 verdicts that agree: ${clear.length - wrong.length} of ${clear.length} ${wrong.map(({ id }) => id)}`);
 }
 

@@ -58,7 +58,9 @@ function compareWithBoozXform(python: string, wout: Buffer, equilibrium: Equilib
     const errors = ours.flatMap(({ coefficients }, k) =>
       Array.from(coefficients, (value, mode) => Math.abs((value - theirs[k][mode]) / theirs[k][0])),
     );
-    console.log(`  booz_xform: ${errors.length} coefficients, largest difference ${Math.max(...errors).toExponential(1)} B₀₀`);
+    console.log(
+      `  booz_xform: ${errors.length} coefficients, largest difference ${Math.max(...errors).toExponential(1)} B₀₀`,
+    );
   } finally {
     rmSync(folder, { recursive: true });
   }

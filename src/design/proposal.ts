@@ -10,15 +10,19 @@ import type { Subject } from "./evaluation/types.ts";
 import { PRESETS, type Preset } from "./presets.ts";
 import { isIndata, parseIndata } from "./vmec/indata.ts";
 
-const proposalSchema = z.object({ preset: z.enum(PRESETS).nullish(), namelist: z.string().nullish() });
+const presetSchema = z.object({ preset: z.enum(PRESETS).nullish() });
+/** The first that a proposal has wins. With none, the proposal is itself a boundary in one of its spellings. */
+const SOURCES = ["boundary", "params", "namelist"] as const;
 
 /** What a proposal asks to solve. A namelist keeps its own resolution and profiles, unless the proposal names a preset. */
 export function parseProposal(proposal: Proposal, fallback: Preset): { subject: Subject; warnings: Reason[] } {
-  const { preset, namelist } = validate(proposalSchema, proposal);
-  if (namelist == null || proposal.boundary != null) {
-    return { subject: { boundary: parseBoundary(proposal), preset: preset ?? fallback }, warnings: [] };
+  const { preset } = validate(presetSchema, proposal);
+  const source = SOURCES.find((key) => proposal[key] != null);
+  if (source !== "namelist") {
+    const boundary = parseBoundary(source ? { [source]: proposal[source] } : proposal);
+    return { subject: { boundary, preset: preset ?? fallback }, warnings: [] };
   }
-  const { input, warnings } = parseIndata(namelist);
+  const { input, warnings } = parseIndata(validate(z.object({ namelist: z.string() }), proposal).namelist);
   return { subject: preset ? { boundary: boundaryOf({ input }), preset } : { input }, warnings };
 }
 

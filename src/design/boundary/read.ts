@@ -14,6 +14,7 @@ const COLUMN_PREFIX = "boundary.";
 /** Keys that hold the boundary, or its JSON text. The first that is present wins. */
 const WRAPPERS = ["boundary", "boundary_json", "boundary.json", "json"];
 const MAX_WRAPPING = 8;
+const FIELD_PERIOD_LOOK_ALIKE = /^(nfp|(n|num)?_?field_?periods?)$/i;
 const ASYMMETRIC = "only stellarator-symmetric boundaries are supported";
 
 const finite = z.number("must be a finite number");
@@ -52,6 +53,10 @@ function boundaryIn(value: unknown, place: Place): Boundary {
   if ("r_cos" in found || "z_sin" in found) {
     refuseOversized(found, place);
     const { r_cos, z_sin, n_field_periods } = validate(boundarySchema, found, place);
+    const lookAlike = Object.keys(found).find((key) => FIELD_PERIOD_LOOK_ALIKE.test(key));
+    if (lookAlike && found.n_field_periods === undefined) {
+      throw new InputError(`"${lookAlike}" must be spelt "n_field_periods", which would otherwise default to 1`, place);
+    }
     return { r_cos, z_sin, n_field_periods };
   }
   if (found.params != null) return boundaryFromKnobs(validate(z.object({ params: knobsSchema }), found, place).params);
@@ -83,7 +88,7 @@ function unwrap(value: unknown, place: Place): unknown {
 }
 
 function innerValue(value: unknown, place: Place): unknown {
-  if (typeof value === "string") return parseBoundaryJson(value, place);
+  if (typeof value === "string") return within("the boundary's text", place, () => parseBoundaryJson(value));
   if (Array.isArray(value)) return value.length === 1 ? value[0] : undefined;
   if (!isRecord(value) || "r_cos" in value) return undefined;
   const wrapper = WRAPPERS.find((key) => value[key] != null);
@@ -98,13 +103,16 @@ export function parseSubmission(value: unknown, place: Place = {}): Boundary[] {
   const found = unwrap(value, place);
   if (!Array.isArray(found)) return [parseBoundary(found, place)];
   if (found.length === 0) throw new InputError("the list holds no boundary", place);
-  return found.map((member, index) => {
-    try {
-      return parseBoundary(member);
-    } catch (error) {
-      throw error instanceof InputError ? new InputError(`[${index}]: ${error.problem}`, place) : error;
-    }
-  });
+  return found.map((member, index) => within(`[${index}]`, place, () => parseBoundary(member)));
+}
+
+/** Names the part that a fault lies in. A line number inside that part would only mislead. */
+function within<T>(part: string, place: Place, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${part}: ${error.problem}`, place) : error;
+  }
 }
 
 /** JSON as Python writes it. Its bare NaN and Infinity become an overflowing number, so that the error names their key. */

@@ -64,10 +64,12 @@ function refusalFor(reasons: Reason[]): Evaluation {
 function truncate(request: EvaluationRequest): { truncated: Boundary; droppedModes: Mode[] } {
   const boundary = boundaryOf(request);
   const { mpol, ntor } = inputOf(request);
-  const extent = extentOf(boundary);
+  const isKept = ({ m, n }: Mode): boolean => m < mpol && Math.abs(n) <= ntor;
+  const modes = activeModes(boundary);
+  const largest = (key: keyof Mode): number => Math.max(0, ...modes.filter(isKept).map((mode) => Math.abs(mode[key])));
   return {
-    truncated: resizeBoundary(boundary, { m: Math.min(extent.m, mpol - 1), n: Math.min(extent.n, ntor) }),
-    droppedModes: activeModes(boundary).filter(({ m, n }) => m >= mpol || Math.abs(n) > ntor),
+    truncated: resizeBoundary(boundary, { m: largest("m"), n: largest("n") }),
+    droppedModes: modes.filter((mode) => !isKept(mode)),
   };
 }
 
