@@ -22,3 +22,15 @@ export class LimitExceeded extends Error {
     super(`${what} is past the limit of ${limit.toLocaleString("en-US")}`);
   }
 }
+
+/** Counts work rather than time, so that the same input always gets the same verdict. */
+export class Budget {
+  private steps = 0;
+
+  constructor(private readonly purpose: string) {}
+
+  spend(steps: number): void {
+    this.steps += steps;
+    if (this.steps > LIMITS.steps) throw new LimitExceeded(`the number of steps to ${this.purpose}`, LIMITS.steps);
+  }
+}

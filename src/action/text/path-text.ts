@@ -1,4 +1,4 @@
-import { ANYTHING, intersection, type Language, noneOf, plus, sequence, star, union } from "./language.ts";
+import { ANYTHING, intersection, type Language, noneOf, optional, plus, sequence, star, union } from "./language.ts";
 import {
   concat,
   dropSuffix,
@@ -24,6 +24,11 @@ export const NAME: Language = union(UNDOTTED_NAME, sequence(".", UNDOTTED_NAME),
 /** One or more names, joined by slashes. */
 export const SUBPATH: Language = sequence(NAME, star(sequence("/", NAME)));
 
+/** What may follow a path so that the result is the path itself, or lies below it. */
+export const OR_BELOW: Language = optional(sequence("/", ANYTHING));
+/** A path with a `..` in it. */
+export const CLIMBS: Language = sequence(optional(sequence(ANYTHING, "/")), "..", OR_BELOW);
+
 export interface Descendants {
   /** A bound on the last name, as from `find -name`. */
   name?: Language;
@@ -32,7 +37,7 @@ export interface Descendants {
   isNeverLink?: boolean;
 }
 
-/** Any path strictly below a folder. */
+/** Any path strictly below a folder, as a walk that follows no link finds it. */
 export function below(folder: Text, { name, isShallow, isNeverLink }: Descendants = {}): Text {
   const last = name ? intersection(NAME, name) : NAME;
   const deep = name ? sequence(star(sequence(NAME, "/")), last) : SUBPATH;

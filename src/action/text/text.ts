@@ -78,6 +78,11 @@ export function isMany(text: Text): boolean {
   return !isKnown(text) && text.isMany === true;
 }
 
+/** Whether all that is unknown in a text is which existing files it names. */
+export function isListing(text: Text): boolean {
+  return piecesOf(text).every((piece) => typeof piece === "string" || piece.isListing);
+}
+
 /** One of the arguments that `text` stands for. */
 export function single(text: Text): Text {
   return isMany(text) ? concat(...piecesOf(text)) : text;

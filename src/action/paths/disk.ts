@@ -1,0 +1,95 @@
+import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
+import { errorCode } from "../../core/errors.ts";
+import { LIMITS, LimitExceeded } from "../limits.ts";
+import type { DiskView } from "../programs/invocation.ts";
+import { type Cursor, cursorAt } from "../text/automaton.ts";
+import type { Language } from "../text/language.ts";
+
+const MAX_TEXT_BYTES = 2 ** 20;
+/** The command, run by the same user, could not get through these either. */
+const ABSENT = new Set(["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"]);
+
+export interface Entry {
+  path: string;
+  isLink: boolean;
+  /** Where the pattern stands after this path. */
+  cursor: Cursor;
+}
+
+/** The disk, as seen during one check. */
+export class Disk implements DiskView {
+  private readonly listings = new Map<string, Dirent[]>();
+  private readonly targets = new Map<string, string | undefined>();
+  private entriesRead = 0;
+
+  kindOf(path: string): "file" | "folder" | "other" | undefined {
+    const stats = statOf(path, statSync);
+    if (!stats) return undefined;
+    if (stats.isFile()) return "file";
+    return stats.isDirectory() ? "folder" : "other";
+  }
+
+  textOf(path: string): string | undefined {
+    const stats = statOf(path, statSync);
+    return stats?.isFile() && stats.size <= MAX_TEXT_BYTES ? unlessAbsent(() => readFileSync(path, "utf8")) : undefined;
+  }
+
+  /** What the symbolic link at a path holds; undefined if it is no link. */
+  linkAt(path: string): string | undefined {
+    if (!this.targets.has(path)) {
+      this.targets.set(path, statOf(path, lstatSync)?.isSymbolicLink() ? checked(readlinkSync(path)) : undefined);
+    }
+    return this.targets.get(path);
+  }
+
+  namesIn(folder: string): string[] {
+    return this.list(folder).map(({ name }) => name);
+  }
+
+  /** The entries below a folder that are in the language, or on the way to something in it. Follows no link. */
+  *walk(folder: string, language: Language): Generator<Entry> {
+    const prefix = folder === "/" ? "/" : `${folder}/`;
+    const pending = [{ prefix, cursor: cursorAt(language).after(prefix) }];
+    for (const parent of pending) {
+      if (parent.cursor.isDead || parent.prefix.startsWith("/proc/")) continue;
+      for (const entry of this.list(parent.prefix)) {
+        const cursor = parent.cursor.after(entry.name);
+        if (cursor.isDead) continue;
+        const path = parent.prefix + checked(entry.name);
+        yield { path, isLink: entry.isSymbolicLink(), cursor };
+        if (entry.isDirectory()) pending.push({ prefix: `${path}/`, cursor: cursor.after("/") });
+      }
+    }
+  }
+
+  private list(folder: string): Dirent[] {
+    let listing = this.listings.get(folder);
+    if (!listing) {
+      listing = unlessAbsent(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+      this.listings.set(folder, listing);
+      this.entriesRead += listing.length;
+      if (this.entriesRead > LIMITS.diskEntries)
+        throw new LimitExceeded("the number of files to look at", LIMITS.diskEntries);
+    }
+    return listing;
+  }
+}
+
+/** A name that is not UTF-8 cannot be looked up again, so a link behind it would be missed. */
+function checked(name: string): string {
+  if (name.includes("\uFFFD")) throw new Error(`the file name ${name} is not valid UTF-8`);
+  return name;
+}
+
+function statOf(path: string, stat: typeof statSync): Stats | undefined {
+  return unlessAbsent(() => stat(path, { throwIfNoEntry: false }));
+}
+
+function unlessAbsent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (ABSENT.has(errorCode(error) ?? "")) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,181 @@
+import type { Effect, EffectKind } from "../effects.ts";
+import { Budget, LimitExceeded } from "../limits.ts";
+import { below, SUBPATH } from "../text/path-text.ts";
+import { concat, isKnown, keyOf, languageOf, shaped, show, type Text } from "../text/text.ts";
+import type { Access, FileUse, Gap, Origin, Trace } from "../trace.ts";
+import type { Disk } from "./disk.ts";
+import { isAbsolute, isWithin } from "./lexical.ts";
+import { Links, mayBeWithin, mayPrecede, type TreeChange } from "./links.ts";
+import { type Resolution, resolve } from "./resolver.ts";
+
+const KINDS: Record<Access, EffectKind> = {
+  read: "read",
+  write: "write",
+  modify: "write",
+  create: "write",
+  "create-if-missing": "write",
+  remove: "delete",
+};
+/** Devices that keep nothing, and hold nothing of a file's. */
+const SINKS = new Set(["/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/random", "/dev/urandom"]);
+const STREAMS = new Set([
+  "/dev/stdout",
+  "/dev/stderr",
+  "/dev/fd/1",
+  "/dev/fd/2",
+  "/dev/fd/63",
+  "/proc/self/fd/1",
+  "/proc/self/fd/2",
+]);
+const STANDARD_INPUT = new Set(["/dev/stdin", "/dev/fd/0"]);
+/** Links made through links that the command makes, and so on. */
+const MAX_ROUNDS = 6;
+
+export interface FileSystem {
+  disk?: Disk;
+  /** Folders taken to exist, with their ancestors, when there is no disk to ask. */
+  existing: readonly string[];
+  /** Where no rule concerns reads, they are not worth searching whole trees for links. */
+  readsMatter: boolean;
+}
+
+/** Turns the paths that programs were given into the places that they reach. Adds what it cannot vouch for to the gaps. */
+export function fileEffects(trace: Trace, fileSystem: FileSystem): Effect[] {
+  const budget = new Budget("resolve the command's paths");
+  const changes = settleChanges(trace, fileSystem.disk, budget);
+  const links = new Links(fileSystem.disk, changes, budget);
+  const reach = (path: Text, follows: boolean, when: Origin): Resolution[] =>
+    resolve(path, follows, when, links, budget);
+
+  const uses = trace.files.filter((use) => !isStream(use, trace));
+  const noLinks = new Links(undefined, [], budget);
+  const reachAsWritten: Reach = (path, follows, when) => resolve(path, follows, when, noLinks, budget);
+  const reached = uses.flatMap((use) => {
+    const isIdle = use.access === "read" && !fileSystem.readsMatter;
+    return placesOf(use, isIdle ? reachAsWritten : reach, fileSystem).map((place) => ({ use, ...place }));
+  });
+  const written = reached.filter(({ use }) => use.access !== "read");
+  for (const { path, gap, origin } of trace.reliances) {
+    const guarded = [true, false].flatMap((follows) => reach(path, follows, origin));
+    budget.spend(written.length / 10);
+    const isBroken = written.some(
+      ({ use, path: place }) =>
+        use.origin.program !== origin.program &&
+        mayPrecede(use.origin, origin) &&
+        guarded.some((spot) => mayBeWithin(place, spot.path)),
+    );
+    if (isBroken) trace.gaps.push(gap);
+  }
+  trace.gaps.push(...misleadingSimplifications(trace, reach), ...movedFolders(uses, changes, reach));
+
+  return reached.map(({ use, path, isCertain }) => ({
+    kind: KINDS[use.access],
+    target: path,
+    by: use.origin.program,
+    isCertain: isCertain && use.origin.isCertain,
+    needsExistingFile: use.access === "read" || use.access === "modify" || use.access === "remove",
+  }));
+}
+
+type Reach = (path: Text, follows: boolean, when: Origin) => Resolution[];
+
+function isStream({ access, path, tree }: FileUse, { hasRewiredStreams }: Trace): boolean {
+  if (!isKnown(path)) return false;
+  // Whatever a descriptor holds was itself opened by a redirection that is checked.
+  if (access === "read") return (STREAMS.has(path) || STANDARD_INPUT.has(path)) && !tree;
+  return access === "write" && !tree && STREAMS.has(path) && !hasRewiredStreams;
+}
+
+function placesOf(use: FileUse, reach: Reach, { disk, existing }: FileSystem): Resolution[] {
+  const { access, path, tree, follow, origin } = use;
+  const places = reach(path, follow !== "none", origin).filter(({ path: place }) => {
+    if (!isKnown(place)) return true;
+    if (access === "create-if-missing")
+      return disk ? !disk.kindOf(place) : !existing.some((folder) => isWithin(folder, place));
+    return !((access === "read" || access === "write") && SINKS.has(place));
+  });
+  if (!tree) return places;
+  const descendants = places.map(({ path: place, isCertain }) => ({
+    path: isAbsolute(place) ? below(place) : place,
+    isCertain,
+  }));
+  if (follow !== "all") return [...places, ...descendants];
+  const throughLinks = places.flatMap((place) =>
+    reach(concat(place.path, place.path === "/" ? "" : "/", shaped(SUBPATH, "**")), true, origin),
+  );
+  const direct = new Set(descendants.map((place) => languageOf(place.path).key));
+  return [...places, ...descendants, ...throughLinks.filter((place) => !direct.has(languageOf(place.path).key))];
+}
+
+/** Where a link is made depends on the links made before it, so resolve them again until nothing changes. */
+function settleChanges(trace: Trace, disk: Disk | undefined, budget: Budget): TreeChange[] {
+  const hasChanges = disk !== undefined || trace.links.length > 0;
+  const removals = hasChanges ? trace.files.filter(({ access }) => access === "remove" || access === "create") : [];
+  const makesLinks = disk !== undefined || trace.links.some(({ kind }) => kind !== "carried");
+  let changes: TreeChange[] = [];
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const links = new Links(disk, changes, budget);
+    const next: TreeChange[] = [];
+    const places = (path: Text, when: Origin): { location: Text; origin: Origin }[] =>
+      resolve(path, false, when, links, budget).map(({ path: location, isCertain }) => ({
+        location,
+        origin: { ...when, isCertain: isCertain && when.isCertain },
+      }));
+    for (const use of trace.links) {
+      for (const place of places(use.path, use.origin)) {
+        if (use.kind !== "carried")
+          next.push({ ...place, kind: "link", target: use.kind === "symlink" ? use.target : undefined });
+        else
+          for (const { location: source } of places(use.source, use.origin))
+            next.push({ ...place, kind: "copy", source });
+      }
+    }
+    for (const use of removals)
+      next.push(...places(use.path, use.origin).map((place) => ({ ...place, kind: "removal" as const })));
+    const keys = new Set(changes.map(changeKey));
+    if (!makesLinks || next.every((change) => keys.has(changeKey(change)))) return next;
+    changes = next;
+  }
+  throw new LimitExceeded("the chain of links that the command makes", MAX_ROUNDS);
+}
+
+function changeKey(change: TreeChange): string {
+  return `${change.origin.order} ${change.kind} ${keyOf(change.location)} ${change.kind === "copy" ? keyOf(change.source) : ""}`;
+}
+
+/** `cd link/..` and `realpath link` do not mean what their text suggests. */
+function misleadingSimplifications(trace: Trace, reach: Reach): Gap[] {
+  const keysOf = (paths: readonly Text[]): string => [...new Set(paths.map(keyOf))].sort().join();
+  return trace.simplifications.flatMap(({ path, simplified, mustBeReal, origin }) => {
+    const [actual, assumed] = [path, simplified].map((spelling) =>
+      reach(spelling, true, origin).map((place) => place.path),
+    );
+    if (keysOf(actual) === keysOf(mustBeReal ? [simplified] : assumed)) return [];
+    return {
+      code: "unknown-path",
+      message: `${origin.program} may pass through a link in ${show(path)}, so where it leads is not known`,
+    };
+  });
+}
+
+/** Once the working folder has been moved, a relative path starts somewhere else. */
+function movedFolders(uses: readonly FileUse[], changes: readonly TreeChange[], reach: Reach): Gap[] {
+  const removers = new Set(uses.filter(({ access }) => access === "remove").map(({ origin }) => origin.order));
+  const moves = changes.flatMap((change) =>
+    change.kind === "copy" && removers.has(change.origin.order) ? change : [],
+  );
+  for (const { relativeTo, origin } of moves.length > 0 ? uses : []) {
+    const earlier = moves.filter((move) => mayPrecede(move.origin, origin));
+    if (relativeTo === undefined || earlier.length === 0) continue;
+    const folders = reach(relativeTo, true, origin);
+    const move = earlier.find(({ source }) => folders.some(({ path }) => mayBeWithin(path, source)));
+    if (move)
+      return [
+        {
+          code: "unknown-path",
+          message: `${move.origin.program} may move the folder that ${origin.program} then works in`,
+        },
+      ];
+  }
+  return [];
+}

@@ -1,0 +1,55 @@
+import { anywhere, isAbsolute, locate, simplify } from "../paths/lexical.ts";
+import type { PathOptions } from "../programs/invocation.ts";
+import { complement, sequence, star } from "../text/language.ts";
+import { NAME } from "../text/path-text.ts";
+import { isKnown, mayBe, show, type Text } from "../text/text.ts";
+import type { Access, Origin } from "../trace.ts";
+import type { Context } from "./context.ts";
+
+const FOLLOWS_BY_DEFAULT: ReadonlySet<Access> = new Set(["read", "write", "modify"]);
+const NOT_SIMPLE = complement(star(sequence("/", NAME)));
+
+/** Where a use of a file is recorded from. */
+export interface Vantage {
+  cwd: Text;
+  origin: Origin;
+  context: Context;
+}
+
+export function useFile(
+  access: Access,
+  path: Text,
+  { cwd, origin, context }: Vantage,
+  options: PathOptions = {},
+): void {
+  if (path === "") return;
+  context.session.spend(isKnown(path) && isKnown(cwd) ? 1 / 2 : 10);
+  context.session.trace.files.push({
+    access,
+    path: locate(path, cwd),
+    tree: options.tree ?? false,
+    follow: options.follow ?? (FOLLOWS_BY_DEFAULT.has(access) ? "last" : "none"),
+    relativeTo: isAbsolute(path) ? undefined : cwd,
+    origin,
+  });
+}
+
+/** The path with `.` and `..` removed as text, which the trace later checks against the links on the way. */
+export function logicalPath(path: Text, { cwd, origin, context }: Vantage): Text {
+  const located = locate(path, cwd);
+  const simplified = simplify(located);
+  if (simplified === undefined) return anywhere(show(located));
+  if (show(located).includes(".."))
+    context.session.trace.simplifications.push({ path: located, simplified, mustBeReal: false, origin });
+  return simplified;
+}
+
+/** The path with no `.`, `..` or link in it. The trace later checks that it had no link. */
+export function physicalPath(path: Text, { cwd, origin, context }: Vantage): Text {
+  const located = locate(path, cwd);
+  const simplified = simplify(located);
+  if (simplified === undefined || (!isKnown(simplified) && mayBe(simplified, NOT_SIMPLE)))
+    return anywhere(show(located));
+  context.session.trace.simplifications.push({ path: located, simplified, mustBeReal: true, origin });
+  return simplified;
+}

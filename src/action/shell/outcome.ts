@@ -1,0 +1,105 @@
+import { appendStream, type Stream, UNKNOWN_STREAM } from "../text/stream.ts";
+import type { Context } from "./context.ts";
+import { blur, type State, stateKey, structureKey } from "./state.ts";
+
+/** `abort` is a failed expansion, after which Bash drops the rest of the line and carries on with the next. */
+export type Jump = { kind: "break" | "continue"; levels: number } | { kind: "return" | "exit" | "abort" };
+
+/** One way that a command may end. */
+export interface Outcome {
+  readonly state: State;
+  readonly succeeded: boolean;
+  readonly jump?: Jump;
+}
+
+/** Branches are followed apart up to this many, and merged beyond it. */
+const MAX_STATES = 32;
+const KEY_LENGTH_PER_STEP = 400;
+
+export function success(state: State): Outcome[] {
+  return [{ state, succeeded: true }];
+}
+
+export function failure(state: State): Outcome[] {
+  return [{ state, succeeded: false }];
+}
+
+export function either(state: State): Outcome[] {
+  return [...success(state), ...failure(state)];
+}
+
+export function mapStates(outcomes: readonly Outcome[], change: (state: State) => State): Outcome[] {
+  const changed = new Map<State, State>();
+  return outcomes.map((outcome) => {
+    const state = changed.get(outcome.state) ?? change(outcome.state);
+    changed.set(outcome.state, state);
+    return state === outcome.state ? outcome : { ...outcome, state };
+  });
+}
+
+export function chargedKey(state: State, context: Context): string {
+  const key = stateKey(state);
+  context.session.spend(key.length / KEY_LENGTH_PER_STEP);
+  return key;
+}
+
+/** The states without repeats, and merged if there are too many. */
+export function distinctStates(states: readonly State[], context: Context, most: number = MAX_STATES): State[] {
+  const identities = [...new Set(states)];
+  if (identities.length <= 1) return identities;
+  const byKey = new Map<string, State>();
+  for (const state of identities) {
+    const key = chargedKey(state, context);
+    if (byKey.get(key)?.isDoubtful !== false) byKey.set(key, state);
+  }
+  if (byKey.size <= most) return [...byKey.values()];
+  const groups = new Map<string, State[]>();
+  for (const state of byKey.values())
+    groups.set(structureKey(state), [...(groups.get(structureKey(state)) ?? []), state]);
+  return [...groups.values()].map(blur);
+}
+
+/** Runs a step from each outcome that goes on to it. The other outcomes pass by. */
+export function thenRun(
+  outcomes: readonly Outcome[],
+  context: Context,
+  step: (state: State) => Outcome[],
+  goesOn: (outcome: Outcome) => boolean = () => true,
+): Outcome[] {
+  const entering: State[] = [];
+  const passing: Outcome[] = [];
+  for (const outcome of outcomes) {
+    if (!outcome.jump && goesOn(outcome)) entering.push(outcome.state);
+    else if (!passing.slice(-2).some((other) => isSame(other, outcome))) passing.push(outcome);
+  }
+  context.session.spend(passing.length / 50);
+  return [...passing, ...distinctStates(entering, context).flatMap(step)];
+}
+
+function isSame(a: Outcome, b: Outcome): boolean {
+  return a.state === b.state && a.succeeded === b.succeeded && a.jump === b.jump;
+}
+
+export function printing(state: State, stream: Stream, context: Context): State {
+  if (!context.isCaptured) return state;
+  const output = appendStream(state.output, stream);
+  return output === state.output ? state : { ...state, output };
+}
+
+export function printingUnknown(state: State, context: Context): State {
+  return printing(state, UNKNOWN_STREAM, context);
+}
+
+/** Where a subshell starts. */
+export function forked(state: State): State {
+  return state.traps.length === 0 ? state : { ...state, traps: [] };
+}
+
+/** Back in the parent: of a subshell, only its status and output last. */
+export function rejoined(parent: State, outcomes: readonly Outcome[], context: Context): Outcome[] {
+  if (!context.isCaptured) return either(parent);
+  return outcomes.map(({ state, succeeded }) => ({
+    state: { ...parent, output: state.output, isDoubtful: state.isDoubtful },
+    succeeded,
+  }));
+}
