@@ -1,3 +1,4 @@
+export * from "./action/index.ts";
 export { InputError } from "./core/errors.ts";
 export {
   generateKeys,

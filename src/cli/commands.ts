@@ -8,7 +8,13 @@ export type CommandTree = Record<string, Leaf | Group>;
 export const COMMANDS: CommandTree = {
   action: {
     summary: "prove that a shell command or tool call obeys the rules",
-    commands: {},
+    commands: {
+      check: { summary: "judge a command or typed action", load: () => import("./action/check.ts") },
+      smt: {
+        summary: "print the proof obligation as SMT-LIB; unsat means safe",
+        load: () => import("./action/smt.ts"),
+      },
+    },
   },
 
   design: {
@@ -34,6 +40,7 @@ export const COMMANDS: CommandTree = {
   audit: {
     summary: "measure a verifier against labelled cases",
     commands: {
+      action: { summary: "audit the action verifier", load: () => import("./action/audit.ts") },
       design: { summary: "audit the design verifier", load: () => import("./design/audit.ts") },
     },
   },

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 
 /** Each part's file exports `show`, which prints its example. */
-const PARTS: (() => Promise<{ show(): Promise<void> }>)[] = [() => import("./design.ts")];
+const PARTS: (() => Promise<{ show(): Promise<void> }>)[] = [() => import("./action.ts"), () => import("./design.ts")];
 
 export function define(command: Command): void {
   command.action(async () => {

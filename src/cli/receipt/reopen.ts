@@ -5,6 +5,7 @@ import type { Verifier } from "../../core/verifier.ts";
 type Reopen = (settings: Record<string, unknown>) => Promise<Verifier>;
 
 const REOPENERS: Partial<Record<VerifierName, Reopen>> = {
+  action: async (settings) => (await import("../../action/verifier.ts")).reopenActionVerifier(settings),
   design: async (settings) => (await import("../../design/verifier.ts")).reopenDesignVerifier(settings),
 };
 

@@ -1,0 +1,61 @@
+import { resolve } from "node:path";
+import { InputError } from "../core/errors.ts";
+import type { Proposal, Verifier } from "../core/verifier.ts";
+import { parseAction, type TypedAction } from "./action.ts";
+import type { Situation } from "./analysis.ts";
+import { Checker, type ProofOptions } from "./checker.ts";
+import { parseRules } from "./rules/load.ts";
+import { compilePolicy } from "./rules/policy.ts";
+import type { Rules } from "./rules/rules.ts";
+
+export interface ActionSettings extends ProofOptions {
+  rules: Rules;
+  /** Absolute; a proposal's own `cwd` is relative to it. */
+  cwd: string;
+  abstract: boolean;
+}
+
+export function situationFor({ cwd, abstract }: Pick<ActionSettings, "cwd" | "abstract">, folder = "."): Situation {
+  return { cwd: resolve(cwd, folder), environment: abstract ? undefined : process.env };
+}
+
+/** Reads a batch line: `{command, cwd?}` or `{action, cwd?}`. */
+export function readProposal(
+  { command, action, cwd }: Proposal,
+  settings: ActionSettings,
+): { action: TypedAction; situation: Situation } {
+  if ((command == null) === (action == null)) throw new InputError('give exactly one of "command" and "action"');
+  if (command != null && typeof command !== "string") throw new InputError('"command" must be a string');
+  if (cwd != null && (typeof cwd !== "string" || cwd.includes("\0"))) throw new InputError('"cwd" must be a path');
+  return { action: parseAction(command ?? action), situation: situationFor(settings, cwd ?? undefined) };
+}
+
+export function openActionVerifier(settings: ActionSettings): Verifier {
+  const policy = compilePolicy(settings.rules, !settings.abstract);
+  const checker = new Checker(settings);
+  return {
+    name: "action",
+    settings: { ...settings },
+    concurrency: 1,
+    async check(proposal) {
+      const { action, situation } = readProposal(proposal, settings);
+      return checker.check(action, policy, situation);
+    },
+    async close() {
+      checker.close();
+    },
+  };
+}
+
+/** Opens the verifier from the settings that a receipt binds. */
+export function reopenActionVerifier({ rules, cwd, abstract, prove, timeoutMs }: Record<string, unknown>): Verifier {
+  if (typeof cwd !== "string") throw new InputError('the settings have no "cwd"');
+  const limit = typeof timeoutMs === "number" ? timeoutMs : undefined;
+  return openActionVerifier({
+    rules: parseRules(rules, cwd),
+    cwd,
+    abstract: abstract === true,
+    prove: prove === true,
+    timeoutMs: limit,
+  });
+}

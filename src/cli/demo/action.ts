@@ -1,0 +1,19 @@
+import { readRules } from "../../action/rules/load.ts";
+import { openActionVerifier } from "../../action/verifier.ts";
+import { checkBatch } from "../../core/batch.ts";
+import { packageFile } from "../../core/package.ts";
+import { truncate } from "../../core/terminal.ts";
+import { formatVerdict, printLine } from "../shared/output.ts";
+
+export async function show(): Promise<void> {
+  const rules = readRules(packageFile("examples", "action", "assayer.yaml"));
+  const verifier = openActionVerifier({ rules, cwd: "/srv/shop", abstract: true });
+  await printLine("action: a coding agent's commands in /srv/shop, under examples/action/assayer.yaml. None is run.\n");
+  for await (const result of checkBatch(verifier, packageFile("examples", "action", "agent-run.jsonl"))) {
+    if ("unreadable" in result) throw new Error(result.unreadable.error);
+    await printLine(
+      formatVerdict({ ...result.verdict, assumptions: [] }, truncate(String(result.proposal.command), 100)),
+    );
+  }
+  await verifier.close();
+}
