@@ -74,7 +74,7 @@ const xxd: ProgramModel = (call) => {
 };
 
 function pager(flags: string): ProgramModel {
-  return program({ flags, isPartial: true, settings: ["LESSOPEN", "LESSCLOSE", "MORE"] }, (call, args) => {
+  return program({ flags, isPartial: true, settings: ["LESS", "LESSOPEN", "LESSCLOSE", "MORE"] }, (call, args) => {
     const command = args.operands.find((operand) => mayStartWith(operand, "+"));
     if (command) unclearArgument(call, command, "may be a command for the pager");
     readInputs(call, args, args.operands);
@@ -122,7 +122,11 @@ export const VIEWERS: Models = {
     },
     (call, args) => readInputs(call, args, args.operands),
   ),
-  iconv: reader({ flags: "f|from-code= t|to-code= c s|silent l|list o|output=:write", isPartial: true }),
+  iconv: reader({
+    flags: "f|from-code= t|to-code= c s|silent l|list o|output=:write",
+    isPartial: true,
+    settings: ["GCONV_PATH"],
+  }),
   tree: program(
     {
       flags: `a d l f x L= P= I= gitignore ignore-case matchdirs prune noreport charset= filelimit= o=:write q N Q p u g

@@ -1,6 +1,13 @@
 import { dropPrefix, isKnown, isMany, join, knownPrefix, mayContain, type Text } from "../text/text.ts";
 import type { Arguments } from "./engine/arguments.ts";
-import { asksForHelp, type Behaviour, type Models, program, unclearArgument } from "./engine/program.ts";
+import {
+  asksForHelp,
+  type Behaviour,
+  type Models,
+  program,
+  refuseSettings,
+  unclearArgument,
+} from "./engine/program.ts";
 import type { Invocation, ProgramModel, RunOptions, ScriptOptions } from "./invocation.ts";
 
 /** Shell options that change nothing about what a script may do. */
@@ -87,6 +94,7 @@ function shell(dialect: ScriptOptions["dialect"]): ProgramModel {
       }
       letters += word.slice(1);
     }
+    if (letters.includes("x") || call.args.includes("xtrace")) refuseSettings(call, ["PS4"]);
     if (letters.includes("n") && !letters.includes("c") && rest.every(isKnown)) {
       for (const script of rest.slice(0, 1)) call.read(script);
     } else runShell(call, letters, rest, dialect);

@@ -1,5 +1,5 @@
 import { below } from "../../text/path-text.ts";
-import { concat, dropSuffix, isKnown, knownSuffix, mayContain, type Text } from "../../text/text.ts";
+import { concat, dropSuffix, isKnown, knownSuffix, mayContain, show, type Text } from "../../text/text.ts";
 import type { Arguments } from "../engine/arguments.ts";
 import { readInputs } from "../engine/inputs.ts";
 import { siblingsOf } from "../engine/paths.ts";
@@ -30,7 +30,7 @@ const XZ: Compressor = {
   settings: ["XZ_OPT", "XZ_DEFAULTS"],
 };
 const ZSTD: Compressor = {
-  flags: "z|compress l|list o=:write rm r ultra fast=? long=? T=? threads=? no-progress check no-check",
+  flags: "z|compress l|list o=:write rm r ultra fast=? long=? T threads=? no-progress check no-check",
   suffix: ".zst",
   settings: [],
   isZstd: true,
@@ -69,6 +69,10 @@ function replaceFile(call: Invocation, args: Arguments, tool: Compressor, mode: 
 
 function compressor(tool: Compressor, mode: Mode): ProgramModel {
   return program({ flags: `${COMMON} ${tool.flags}`, isPartial: true, settings: tool.settings }, (call, args) => {
+    // Zstd reads on after the letter o, and takes its value from the next argument.
+    if (args.has("o") && call.args.some((word) => /^-[^-]*o./s.test(show(word)))) {
+      call.opaque("unknown-flag", `${call.name} -o must stand apart from its value`);
+    }
     const tree = args.has("r");
     readInputs(call, args, args.operands, { tree, follow: tree && args.has("f") ? "all" : "last" });
     const onlyTests = args.has("t", "l") && !args.has("d", "z");
@@ -77,7 +81,8 @@ function compressor(tool: Compressor, mode: Mode): ProgramModel {
       if (!printsOnly) replaceFile(call, args, tool, mode, file);
       if (tool.isZstd ? args.has("rm") : !printsOnly && !args.has("k")) call.remove(file, { tree });
       // Without its suffix, a name also stands for the compressed file.
-      if (tool === GZIP && mode !== "compress") call.possibly(() => call.read(concat(file, tool.suffix)));
+      if (tool === GZIP && (mode !== "compress" || args.has("d")))
+        call.possibly(() => call.read(concat(file, tool.suffix)));
     }
   });
 }

@@ -13,7 +13,15 @@ const SORT_ORDER = ["b", "d", "f", "g", "i", "M", "h", "n", "R", "r", "V", "k", 
 const PIECE_SUFFIX = plus(oneOf("abcdefghijklmnopqrstuvwxyz0123456789"));
 
 function cat(call: Invocation, args: Arguments): void {
-  if (args.hasOnly("u") && args.operands.length === 0) call.prints(call.stdin);
+  if (!args.hasOnly("u") || args.operands.length > 0) return;
+  call.prints(call.stdin);
+  if (call.stdin.kind === "text") call.neverFails();
+}
+
+function headOrTail(call: Invocation, args: Arguments): void {
+  // In the old form `-5c` the letter takes no value, so what follows it is a file.
+  if (args.has("NUM")) for (const file of args.values("c")) call.read(file);
+  keepsRecords("NUM", "n", "q")(call, args);
 }
 
 function wc(call: Invocation, args: Arguments): void {
@@ -85,8 +93,8 @@ export const FILTERS: Models = {
   tac: reader("b|before r|regex s|separator=", keepsRecords()),
   nl: reader(`b|body-numbering= d|section-delimiter= f|footer-numbering= h|header-numbering= i|line-increment=
     l|join-blank-lines= n|number-format= p|no-renumber s|number-separator= v|starting-line-number= w|number-width=`),
-  head: reader(ENDS, keepsRecords("NUM", "n", "q")),
-  tail: reader(`${ENDS} f follow=? F max-unchanged-stats= pid= retry s|sleep-interval=`, keepsRecords("NUM", "n", "q")),
+  head: reader(ENDS, headOrTail),
+  tail: reader(`${ENDS} f follow=? F max-unchanged-stats= pid= retry s|sleep-interval=`, headOrTail),
   wc: reader("c|bytes m|chars l|lines L|max-line-length w|words files0-from=:list total=", wc),
   cut: reader(
     "b|bytes= c|characters= d|delimiter= f|fields= n complement s|only-delimited output-delimiter= z|zero-terminated",
@@ -140,7 +148,7 @@ export const FILTERS: Models = {
   sha256sum: checksum,
   sha384sum: checksum,
   sha512sum: checksum,
-  shasum: reader(`${CHECKSUM} a|algorithm= U|UNIVERSAL 0|01`),
+  shasum: reader({ flags: `${CHECKSUM} a|algorithm=`, settings: ["PERL5OPT", "PERL5LIB", "PERLLIB"] }),
   b2sum: reader(`${CHECKSUM} l|length=`),
   cksum: reader(`${CHECKSUM} a|algorithm= l|length= untagged debug base64 raw`),
   sum: reader("r s|sysv"),

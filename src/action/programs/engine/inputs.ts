@@ -1,5 +1,5 @@
 import type { Stream } from "../../text/stream.ts";
-import { isMany, mayBe, mayContain, mayStartWith, splitKnown, type Text } from "../../text/text.ts";
+import { isMany, knownSuffix, mayBe, mayContain, mayStartWith, show, splitKnown, type Text } from "../../text/text.ts";
 import type { Invocation, PathOptions, ProgramModel } from "../invocation.ts";
 import type { Arguments } from "./arguments.ts";
 import { type Behaviour, program, type Syntax } from "./program.ts";
@@ -33,6 +33,8 @@ export function reader(syntax: Syntax | string, more?: Behaviour): ProgramModel 
 /** The shapes of a stream's records when it is cut at a terminator, if they are known. */
 export function recordsOf(stream: Stream, terminator: Terminator): readonly Text[] | undefined {
   if (stream.kind === "unknown" || (stream.kind === "records" && stream.terminator !== terminator)) return undefined;
+  // A NUL would cut a line short once it is an argument.
+  if (stream.kind === "text" && terminator === "\n" && show(stream.text).includes("\0")) return undefined;
   const shapes = stream.kind === "records" ? stream.shapes : splitKnown(stream.text, terminator);
   const complete = stream.kind === "text" && shapes.at(-1) === "" ? shapes.slice(0, -1) : shapes;
   // A record ended by NUL comes from a path or an argument, and neither can hold one.
@@ -48,6 +50,8 @@ export function keepsRecords(...flags: string[]): Behaviour {
 }
 
 export function printSomeRecords(call: Invocation, terminator: Terminator): void {
+  // A last record with no terminator may be printed joined to another.
+  if (call.stdin.kind === "text" && !knownSuffix(call.stdin.text).endsWith(terminator)) return;
   const shapes = recordsOf(call.stdin, terminator);
   if (shapes) call.prints({ kind: "records", shapes, terminator });
 }

@@ -67,6 +67,7 @@ function readNamedBlobs(git: Repository, operands: readonly Text[]): void {
 function showsHistory(git: Repository, args: Arguments): void {
   writeOutput(git, args);
   readNamedBlobs(git, args.operands);
+  if (args.has("p") && afterDashes(args).length > 0) git.readsFiles(afterDashes(args));
 }
 
 function diff(git: Repository, args: Arguments): void {

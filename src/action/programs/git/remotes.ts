@@ -45,7 +45,7 @@ function reachRemote(git: Repository, args: Arguments, isPushing: boolean): void
   const { call } = git;
   const name = args.has("all") && !isPushing ? undefined : args.operands.at(0);
   const configured = configuredUrls(git, name);
-  const isLocation = name !== undefined && /[/:]|^\.\.?$/.test(show(name));
+  const isLocation = name !== undefined && /:|^\/|^\.\.?(?:\/|$)/.test(show(name));
   const locations = configured?.length ? configured : isLocation ? [name] : undefined;
   if (!locations) {
     const remote = name === undefined ? "the default remote" : `the remote ${show(name)}`;
@@ -60,8 +60,7 @@ function reachRemote(git: Repository, args: Arguments, isPushing: boolean): void
       if (!reach(git, location)) useLocalRemote(git, location, isPushing);
     });
   }
-  const modules = git.found && isKnown(git.found.workTree) && call.disk?.kindOf(`${git.found.workTree}/.gitmodules`);
-  if (modules && !isPushing && !args.has("no-recurse-submodules")) {
+  if (git.submodules.length > 0 && !isPushing && !args.has("no-recurse-submodules")) {
     call.possibly(() => call.connect(unknown("the host of a submodule")));
   }
 }
@@ -82,7 +81,8 @@ function clone(git: Repository, args: Arguments): void {
   if (isMany(source)) unclearArgument(git.call, source, "may be any number of arguments");
   if (!reach(git, source)) useLocalRemote(git, source, false);
   if (args.has("recurse-submodules")) git.call.possibly(() => git.call.connect(unknown("the host of a submodule")));
-  const name = isKnown(source) ? /[/:](\w[\w.-]*?)(?:\.git)?\/*$/.exec(source)?.[1] : undefined;
+  const hasPlainName = isKnown(source) && !/\.bundle$|:\/\/[^/]*\/*$/.test(source);
+  const name = hasPlainName ? /[/:](\w[\w.-]*?)(?:\.git)?\/*$/.exec(source)?.[1] : undefined;
   const guessed = name === undefined || args.has("bare", "mirror") ? below(".", { isShallow: true }) : name;
   fillsFolder(git, destination ?? guessed);
 }

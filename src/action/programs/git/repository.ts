@@ -43,6 +43,13 @@ export class Repository {
     return shared !== undefined && isKnown(shared) ? this.call.disk?.textOf(`${shared}/config`) : undefined;
   }
 
+  /** The folders of its submodules, where the disk shows them. */
+  get submodules(): Text[] {
+    const root = this.found?.workTree;
+    const list = root !== undefined && isKnown(root) ? this.call.disk?.textOf(`${root}/.gitmodules`) : undefined;
+    return [...(list ?? "").matchAll(/^\s*path\s*=\s*(.*\S)/gm)].map(([, path]) => `${root}/${path}`);
+  }
+
   path(path: Text): Text {
     return within(this.folder, path);
   }
@@ -62,6 +69,8 @@ export class Repository {
         for (const name of DECISIVE) call.reliesOn(concat(folder, "/", name), what);
       }
     }
+    // Git runs itself in each submodule, under the configuration there.
+    for (const path of this.submodules) call.reliesOn(concat(path, "/.git"), what);
     const key = RUNS_PROGRAM.exec(this.config ?? "");
     if (key)
       call.opaque("opaque-code", `the repository's configuration sets ${key[1] ?? key[2]}, so git may run a program`);

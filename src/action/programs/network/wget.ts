@@ -1,8 +1,8 @@
 import { below } from "../../text/path-text.ts";
-import { concat, type Text, unknown } from "../../text/text.ts";
+import { concat, mayStartWith, type Text, unknown } from "../../text/text.ts";
 import type { Arguments } from "../engine/arguments.ts";
 import { reliesOnHomeFiles } from "../engine/paths.ts";
-import { program } from "../engine/program.ts";
+import { program, unclearArgument } from "../engine/program.ts";
 import type { Invocation, ProgramModel } from "../invocation.ts";
 import { fetchUrl, isAuthorization } from "./http.ts";
 
@@ -17,6 +17,9 @@ const FLAGS = `q|quiet v|verbose no-verbose n= d|debug S|server-response show-pr
 
 function download(call: Invocation, args: Arguments): void {
   reliesOnHomeFiles(call, ".wgetrc");
+  for (const { given } of args.flags) {
+    if (given && mayStartWith(given, "~")) unclearArgument(call, given, "may start with a tilde, which wget expands");
+  }
   const isAuthenticated = args.has("password", "http-password") || args.values("header").some(isAuthorization);
   const request = { isAuthenticated, followsRedirects: args.value("max-redirect") !== "0" };
   const urls: Text[] = args.has("i") ? [...args.operands, unknown("a listed URL")] : args.operands;

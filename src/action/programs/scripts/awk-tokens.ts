@@ -17,6 +17,8 @@ const PATTERNS = [
 /** Awks disagree on a slash within brackets, so this matches only where every bracket is closed before it. */
 const REGEX =
   /\/(?:\\[^\n]|\[(?:\^\]|\^(?!\])|\]|(?![\]^]))(?:\[:\w+:\]|\\[^\n\]]|\[(?![:.=])|[^\]\\/\n[])*\]|[^\\/[\n])*\//y;
+/** After an operand that cannot be assigned to, gawk starts a regex here. */
+const ASSIGNMENT_OR_REGEX = /\/=[^\n/\\]*[/\\]/y;
 const PLAIN_NUMBER = /^[\d.]+(?:[eE]\d*)?$/;
 const BEFORE_REGEX = ["print", "printf", "return", "else", "do", "exit", "in"];
 /** After these, one awk reads a slash as division and another as the start of a regex. */
@@ -32,6 +34,10 @@ export function endsOperand({ kind, text }: Token): boolean {
   return kind === "symbol" ? [")", "]", "++", "--"].includes(text) : !BEFORE_REGEX.includes(text);
 }
 
+function ambiguousSlash(): Unreadable {
+  return new Unreadable("has a slash that may be a division or a regular expression");
+}
+
 function slashStartsRegex(previous: Token | undefined, closedCondition: boolean): boolean {
   if (!previous) return true;
   if (
@@ -39,7 +45,7 @@ function slashStartsRegex(previous: Token | undefined, closedCondition: boolean)
     previous.kind === "regex" ||
     (previous.text === ")" && closedCondition)
   ) {
-    throw new Unreadable("has a slash that may be a division or a regular expression");
+    throw ambiguousSlash();
   }
   return !endsOperand(previous);
 }
@@ -61,6 +67,7 @@ export function tokenize(source: string): Token[] {
   let index = matchAt(SKIPPED, source, 0)?.length ?? 0;
   while (index < source.length) {
     const previous = tokens.at(-1);
+    if (matchAt(ASSIGNMENT_OR_REGEX, source, index) && previous && endsOperand(previous)) throw ambiguousSlash();
     const { kind, text } = tokenAt(source, index, source[index] === "/" && slashStartsRegex(previous, closedCondition));
     tokens.push({ kind, text, depth: opensCondition.length });
     if (text === "(" || text === "[") opensCondition.push(CONDITIONS.includes(previous?.text ?? ""));

@@ -14,7 +14,7 @@ const SEPARATORS = /[ \t\n\r\v\f;]*/y;
 const BLANKS = /[ \t]*/y;
 const LINE_ADDRESS = /\$|[+~][ \t]*[\d\ue000]+|[\d\ue000]+(?:[ \t]*~[ \t]*[\d\ue000]+)?/y;
 const END_OF_COMMAND = /[ \t]*(?:$|[;\n]|(?=[}#]))/y;
-const LABEL = /[ \t]*[^\s;}#\\\ue000\ue001]*(?=$|[ \t\n;}])/y;
+const LABEL = /[ \t]*(?![ \t])[^\s;}#\\\ue000\ue001]*(?=$|[ \t\n;}])/y;
 const REST_OF_LINE = /[^\n]*/y;
 const BRACKET_START = /\^?\]?/y;
 const BRACKET_CLASS = /\[:\w+:\]/y;

@@ -114,7 +114,7 @@ class Parser {
     const primary = this.next();
     if (!isKnown(primary)) throw unclear(primary);
     if (RUNNING.includes(primary)) {
-      this.steps.push({ primary, guard, ...this.command() });
+      this.steps.push({ primary, guard, ...this.command(primary.startsWith("-exec")) });
       return guard;
     }
     const count = primary === "-fprintf" ? 2 : WITH_VALUE.test(primary) ? 1 : 0;
@@ -126,11 +126,11 @@ class Parser {
     return both(guard, guardOf(primary, values[0]));
   }
 
-  private command(): { values: Text[]; isBatched: boolean } {
+  private command(mayBatch: boolean): { values: Text[]; isBatched: boolean } {
     const values: Text[] = [];
     for (let word = this.next(); word !== ";"; word = this.next()) {
       const last = values.at(-1);
-      if (word === "+" && last === "{}") return { values: values.slice(0, -1), isBatched: true };
+      if (mayBatch && word === "+" && last === "{}") return { values: values.slice(0, -1), isBatched: true };
       const mayFollowMarker = last !== undefined && (!isKnown(last) || last.includes("{}"));
       if (mayBe(word, ";") || (mayFollowMarker && mayBe(word, "+"))) throw unclear(word);
       values.push(word);

@@ -14,7 +14,7 @@ const GREP_FLAGS = `NUM E|extended-regexp F|fixed-strings|fixed-regexp G|basic-r
   T|initial-tab Z|null B|before-context= A|after-context= C|context= group-separator= no-group-separator
   color|colour=? U|binary u|unix-byte-offsets`;
 
-const RG_FLAGS = `e|regexp= f|file=:read pre=:code pre-glob= no-pre z|search-zip:code hostname-bin=:code s|case-sensitive
+const RG_FLAGS = `e|regexp= f|file=:read pre=:code pre-glob= no-pre z|search-zip hostname-bin=:code s|case-sensitive
   crlf dfa-size-limit= E|encoding= engine= F|fixed-strings i|ignore-case v|invert-match x|line-regexp m|max-count= mmap
   no-mmap U|multiline multiline-dotall no-unicode null-data P|pcre2 regex-size-limit= S|smart-case stop-on-nonmatch
   a|text j|threads= w|word-regexp auto-hybrid-regex binary L|follow g|glob=:filter glob-case-insensitive .|hidden
@@ -30,7 +30,7 @@ const RG_FLAGS = `e|regexp= f|file=:read pre=:code pre-glob= no-pre z|search-zip
 
 /** Flags that only choose which lines match. */
 const MATCHING = ["E", "F", "G", "P", "e", "f", "i", "w", "x", "s", "v", "m", "a", "line-buffered"];
-const WALKING = ["r", "R", "I", "include", "exclude", "exclude-dir"];
+const WALKING = ["r", "I", "include", "exclude", "exclude-dir"];
 const LINE = shaped(star(noneOf("\n")), "a line");
 
 function filesOf(args: Arguments): readonly Text[] {
@@ -52,7 +52,7 @@ function grepOutput(call: Invocation, args: Arguments, files: readonly Text[]): 
   const lines = (shape: Text): void => call.prints({ kind: "records", shapes: [shape], terminator: "\n" });
   if (files.length === 0 && args.hasOnly(...MATCHING, "z")) printSomeRecords(call, args.has("z") ? "\0" : "\n");
   else if (args.has("l", "L") && args.hasOnly(...MATCHING, ...WALKING, "l", "L", "Z")) {
-    printsNames(call, files, args.has("r", "R"), args.has("Z"));
+    printsNames(call, files, args.has("r"), args.has("Z"));
   } else if (hasOneInput && args.hasOnly(...MATCHING, "c") && args.has("c")) lines(shaped(DIGITS, "$(grep -c)"));
   else if (hasOneInput && args.hasOnly(...MATCHING, "n") && args.has("n")) {
     lines(concat(shaped(DIGITS, "a line number"), ":", LINE));
