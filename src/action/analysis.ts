@@ -1,8 +1,7 @@
-import { realpathSync } from "node:fs";
 import type { TypedAction } from "./action.ts";
 import { type Effect, normalHost } from "./effects.ts";
 import { LimitExceeded } from "./limits.ts";
-import { Disk } from "./paths/disk.ts";
+import { Disk, realPath } from "./paths/disk.ts";
 import { fileEffects } from "./paths/file-effects.ts";
 import { narrowToDisk } from "./paths/narrowing.ts";
 import { concerns } from "./prover/invariants.ts";
@@ -73,7 +72,7 @@ function derive(action: TypedAction, policy: Policy, surroundings: Surroundings)
   const { disk, cwd } = surroundings;
   const trace = new Trace();
   // A shell started in a folder reached through a link may know it by either name.
-  for (const start of new Set([cwd, disk?.kindOf(cwd) ? realpathSync(cwd) : cwd])) {
+  for (const start of new Set([cwd, disk ? realPath(cwd) : cwd])) {
     withinLimits(trace, () => new ActionTracer(trace, { ...surroundings, cwd: start }, policy.rules).record(action));
   }
   const others: Effect[] = [

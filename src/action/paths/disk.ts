@@ -1,4 +1,13 @@
-import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
+import {
+  type Dirent,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from "node:fs";
 import { errorCode } from "../../core/errors.ts";
 import { LIMITS, LimitExceeded } from "../limits.ts";
 import type { DiskView } from "../programs/invocation.ts";
@@ -73,6 +82,15 @@ export class Disk implements DiskView {
     }
     return listing;
   }
+}
+
+/** An absolute path with its links resolved, as far as it exists. */
+export function realPath(path: string): string {
+  for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
+    const real = unlessAbsent(() => realpathSync.native(path.slice(0, end)));
+    if (real !== undefined) return (real === "/" ? "" : real) + path.slice(end) || "/";
+  }
+  return path;
 }
 
 /** A name that is not UTF-8 cannot be looked up again, so a link behind it would be missed. */

@@ -58,6 +58,8 @@ export interface Invocation {
   /** The folder where the whole command starts. */
   readonly startFolder: string;
   readonly stdin: Stream;
+  /** Whether a pipe or a substitution reads standard output. */
+  readonly isCaptured: boolean;
   /** Undefined when the check is abstract. */
   readonly disk: DiskView | undefined;
 
@@ -104,7 +106,7 @@ export interface Invocation {
   variable(name: string): Text;
   /** A variable that changes a program's behaviour unasked, such as `TMPDIR`. Undefined if unset, or assumed so. */
   setting(name: string): Text | undefined;
-  /** What `realpath` gives for a path. */
+  /** What `realpath` gives for a path. The action is quarantined if the command's own links could change that. */
   realPath(path: Text): Text;
 
   /**

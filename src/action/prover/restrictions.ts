@@ -1,8 +1,9 @@
 import { truncate } from "../../core/terminal.ts";
 import { describeDeed, type Effect } from "../effects.ts";
+import { LimitExceeded } from "../limits.ts";
 import type { Restriction } from "../rules/policy.ts";
-import { cursorAt, matches, sample } from "../text/automaton.ts";
-import { ANYTHING } from "../text/language.ts";
+import { cursorAt, matches, overlaps, sample } from "../text/automaton.ts";
+import { ANYTHING, complement, intersection, NOTHING } from "../text/language.ts";
 import { isKnown, isListing, knownPrefix, languageOf, show } from "../text/text.ts";
 import type { Prover, Violation } from "./prover.ts";
 import { breaks, defineRestriction, isTarget } from "./smt.ts";
@@ -10,6 +11,8 @@ import { breaks, defineRestriction, isTarget } from "./smt.ts";
 /** How many of an effect's possible targets break a restriction. */
 type Standing = { breaks: "none" } | { breaks: "some" | "all"; witness: string };
 
+/** Past this many, more would not change the verdict from "not accepted". */
+const MAX_VIOLATIONS = 50;
 const SHOWN_LENGTH = 200;
 /** Obligations proved together in one query. */
 const BATCH_SIZE = 64;
@@ -24,18 +27,37 @@ export function groundStanding({ target, except }: Effect, { forbidden }: Restri
   return witness === undefined ? undefined : { breaks: "all", witness };
 }
 
+/** A symbolic target is only ever proved safe by Z3, but one value that breaks the rules needs no solver. */
+function counterexample({ target, except = NOTHING }: Effect, { forbidden }: Restriction): Standing | undefined {
+  try {
+    const values = intersection(languageOf(target), complement(except));
+    const witness = sample(intersection(values, forbidden));
+    return witness === undefined
+      ? undefined
+      : { breaks: overlaps(values, complement(forbidden)) ? "some" : "all", witness };
+  } catch (error) {
+    if (error instanceof LimitExceeded) return undefined;
+    throw error;
+  }
+}
+
 /** Proves that no effect breaks a restriction, or returns those that do or may. */
 export function proveRestriction(effects: readonly Effect[], restriction: Restriction, prover: Prover): Violation[] {
   const violations: Violation[] = [];
   const open: Effect[] = [];
-  for (const effect of effects) {
-    if (!restriction.kinds.includes(effect.kind)) continue;
-    const standing = prover.skipsFastPath ? undefined : groundStanding(effect, restriction);
-    if (!standing) open.push(effect);
-    else if (standing.breaks !== "none") violations.push(violationOf(effect, restriction, standing));
-  }
   // Certain effects go first, since one shown violation settles the verdict.
-  open.sort((a, b) => Number(b.isCertain) - Number(a.isCertain));
+  const concerned = effects.filter(({ kind }) => restriction.kinds.includes(kind));
+  for (const effect of concerned.sort((a, b) => Number(b.isCertain) - Number(a.isCertain))) {
+    const standing = prover.skipsFastPath
+      ? undefined
+      : (groundStanding(effect, restriction) ?? counterexample(effect, restriction));
+    if (!standing) open.push(effect);
+    else if (
+      standing.breaks !== "none" &&
+      violations.push(violationOf(effect, restriction, standing)) >= MAX_VIOLATIONS
+    )
+      return violations;
+  }
   for (let start = 0; start < open.length && !violations.some(({ isShown }) => isShown); start += BATCH_SIZE) {
     violations.push(...proveBatch(open.slice(start, start + BATCH_SIZE), restriction, prover));
   }

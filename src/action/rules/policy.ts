@@ -1,6 +1,6 @@
-import { realpathSync } from "node:fs";
 import { posix } from "node:path";
 import type { EffectKind } from "../effects.ts";
+import { realPath } from "../paths/disk.ts";
 import { compileFormula, type Formula } from "../prover/formula.ts";
 import { ANYTHING, complement, type Language, noneOf, plus, sequence, union } from "../text/language.ts";
 import { CommandPattern } from "./command-pattern.ts";
@@ -76,12 +76,5 @@ export function hostLanguage(pattern: string): Language {
 /** The pattern with the links in its fixed part resolved, as far as that part exists. */
 export function realPattern(pattern: string): string {
   const { folder, rest } = splitPattern(pattern);
-  for (let existing = folder; existing !== "/"; existing = posix.dirname(existing)) {
-    try {
-      return posix.join(escapePattern(realpathSync(existing) + folder.slice(existing.length)), rest);
-    } catch {
-      // Not there yet: try its parent.
-    }
-  }
-  return pattern;
+  return posix.join(escapePattern(realPath(folder)), rest);
 }

@@ -1,3 +1,4 @@
+import { realPath } from "../paths/disk.ts";
 import { anywhere, isAbsolute, locate, simplify } from "../paths/lexical.ts";
 import type { PathOptions } from "../programs/invocation.ts";
 import { complement, sequence, star } from "../text/language.ts";
@@ -44,10 +45,11 @@ export function logicalPath(path: Text, { cwd, origin, context }: Vantage): Text
   return simplified;
 }
 
-/** The path with no `.`, `..` or link in it. The trace later checks that it had no link. */
+/** The path with no `.`, `..` or link in it. The trace later checks that the command makes no link on the way. */
 export function physicalPath(path: Text, { cwd, origin, context }: Vantage): Text {
   const located = locate(path, cwd);
-  const simplified = simplify(located);
+  const { disk } = context.session.surroundings;
+  const simplified = simplify(disk && isKnown(located) ? realPath(located) : located);
   if (simplified === undefined || (!isKnown(simplified) && mayBe(simplified, NOT_SIMPLE)))
     return anywhere(show(located));
   context.session.trace.simplifications.push({ path: located, simplified, mustBeReal: true, origin });

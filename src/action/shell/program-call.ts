@@ -19,8 +19,6 @@ import { freshShell, type State, unknownVariable, type Variable } from "./state.
 import { scalar, setting, update } from "./variables.ts";
 
 const SYSTEM_PROGRAM = /^(?:\/usr)?\/s?bin\/([^/]+)$/;
-/** Builtins whose separate programs, as `env` or `xargs` runs them, can only print. */
-const INERT_PROGRAMS = new Set(["echo", "printf", "test", "[", "true", "false", "pwd"]);
 
 /** `/bin/rm` is `rm`; any other path stays as it is written. */
 export function programName(path: string): string {
@@ -37,7 +35,6 @@ export function runProgram(words: readonly Text[], site: object, state: State, c
   if (model) model(call);
   else if (!isKnown(path))
     call.opaque("unknown-program", `the program ${truncate(name, 60)} is not known before the command runs`);
-  else if (INERT_PROGRAMS.has(name)) call.leavesStdin();
   else if (name.includes("/"))
     call.opaque("opaque-code", `${truncate(name, 60)} is a script or program whose effects cannot be derived`);
   else call.opaque("unknown-program", `there is no model of the program ${truncate(name, 60)}`);
@@ -50,6 +47,7 @@ class ProgramCall implements Invocation {
   readonly startFolder: string;
   readonly stdin: Stream;
   readonly disk: DiskView | undefined;
+  readonly isCaptured: boolean;
   private origin: Origin;
   private outputs: readonly Stream[] = [UNKNOWN_STREAM];
   private canFail = true;
@@ -68,6 +66,7 @@ class ProgramCall implements Invocation {
     this.startFolder = surroundings.cwd;
     this.stdin = context.stdin.stream;
     this.disk = surroundings.disk;
+    this.isCaptured = context.isCaptured;
     this.origin = originOf(truncate(name, 60), site, state, context);
     trace.commands.push({ words, origin: this.origin });
   }
@@ -209,8 +208,7 @@ class ProgramCall implements Invocation {
   }
 
   realPath(path: Text): Text {
-    // Only a path that something goes on to use needs to be right.
-    return this.context.isCaptured ? physicalPath(path, this.vantage) : unknown(show(path));
+    return physicalPath(path, this.vantage);
   }
 
   prints(...alternatives: Stream[]): void {
