@@ -1,3 +1,4 @@
+import { sum } from "../../core/statistics.ts";
 import type { Reason } from "../../core/verdict.ts";
 import { closedRange, extremes, fillHarmonics } from "../metrics/fourier.ts";
 import { type Boundary, extentOf } from "./boundary.ts";
@@ -18,7 +19,7 @@ const MAX_REMEMBERED = 2048;
 export function findDefects(boundary: Boundary): Reason[] {
   const fault = findFormatFault(boundary);
   if (fault) return [{ code: "malformed-boundary", message: fault }];
-  const size = sumOverModes(boundary, (r, z, m) => m * Math.hypot(r, z));
+  const size = sum(amplitudes(boundary, Math.hypot).map(([total], m) => m * total));
   if (size < LEAST_SIZE) {
     return [{ code: "degenerate-boundary", message: "r_cos and z_sin have no m ≥ 1 term, so they enclose nothing" }];
   }
@@ -50,14 +51,11 @@ function reasonsFor(result: SearchResult, describe: (at: Angles) => Reason): Rea
 
 /** R itself. Stellarator symmetry leaves half a field period to search. */
 function radiusSearch(boundary: Boundary, section: (zeta: number) => Section, size: number): ZeroSearch {
+  const curvature = curvatureBounds(amplitudes(boundary, Math.abs), () => [1, 0, 0]);
   return {
     extent: [2 * Math.PI, 0, Math.PI],
     tolerance: TOUCHING * size,
-    curvature: curvatureBounds(
-      boundary,
-      (r) => Math.abs(r),
-      (m, n) => [m, 0, Math.abs(n)],
-    ),
+    curvature: () => curvature,
     probe([theta, , zeta]) {
       const { r, rZeta } = section(zeta);
       return { distance: valueAt(r, theta), slopes: [valueAt(derivativeOf(r), theta), 0, valueAt(rZeta, theta)] };
@@ -67,11 +65,11 @@ function radiusSearch(boundary: Boundary, section: (zeta: number) => Section, si
 
 /**
  * The chord from θ − δ to θ + δ, divided by 2 sin δ. This is smooth, and is the tangent at δ = 0, so it vanishes
- * exactly where a cross-section crosses itself, has a cusp or collapses. It weights the tangent's mode m
- * by sin(mδ)/(m sin δ), a mean of waves with frequencies below m.
+ * exactly where a cross-section crosses itself, has a cusp or collapses. Its mode m has the weight sin(mδ)/sin δ.
  */
 function chordSearch(boundary: Boundary, section: (zeta: number) => Section, size: number): ZeroSearch {
   const rows = boundary.r_cos.length;
+  const rowAmplitudes = amplitudes(boundary, (r, z) => Math.max(Math.abs(r), Math.abs(z)));
   const [cos, sin] = [new Float64Array(rows), new Float64Array(rows)];
   const probe = ([theta, spread, zeta]: Angles): Probe => {
     const { r, z, rZeta, zZeta } = section(zeta);
@@ -105,48 +103,60 @@ function chordSearch(boundary: Boundary, section: (zeta: number) => Section, siz
   return {
     extent: [2 * Math.PI, Math.PI / 2, Math.PI],
     tolerance: TOUCHING * size,
-    curvature: curvatureBounds(
-      boundary,
-      (r, z, m) => m * Math.max(Math.abs(r), Math.abs(z)),
-      (m, n) => [m, m - 1, Math.abs(n)],
-    ),
+    curvature: remembering((spread) => curvatureBounds(rowAmplitudes, (m) => chordWeightBounds(m, spread))),
     probe,
   };
 }
 
-type ModeTerm = (r: number, z: number, m: number, n: number) => number;
+/** Bounds on the size of something, and of its first and second derivatives. */
+type Bounds = [number, number, number];
 
-/** Bounds on the second derivatives of a sum of waves with these amplitudes and frequencies. */
-function curvatureBounds(
-  boundary: Boundary,
-  amplitude: ModeTerm,
-  frequencies: (m: number, n: number) => Angles,
-): ZeroSearch["curvature"] {
-  const bound = (i: number, j: number): number =>
-    sumOverModes(boundary, (r, z, m, n) => amplitude(r, z, m, n) * frequencies(m, n)[i] * frequencies(m, n)[j]);
-  const row = (i: number): Angles => [bound(i, 0), bound(i, 1), bound(i, 2)];
-  return [row(0), row(1), row(2)];
+/**
+ * For the weight U = sin(mδ)/sin δ, with δ from `leastSpread` to π/2. Near 0, U is a sum of m waves with
+ * frequencies 1 − m, 3 − m, …, m − 1. Further out, the quotient rule and U″ = (1 − m²)·U − 2·cot δ·U′ do better.
+ */
+function chordWeightBounds(m: number, leastSpread: number): Bounds {
+  const cosecant = 1 / Math.max(Math.sin(leastSpread), Number.EPSILON);
+  const value = Math.min(m, cosecant);
+  const slope = Math.min(Math.floor((m * m) / 2), (m + value) * cosecant);
+  return [value, slope, Math.min((m * (m * m - 1)) / 3, Math.abs(m * m - 1) * value + 2 * cosecant * slope)];
 }
 
-function sumOverModes(boundary: Boundary, term: ModeTerm): number {
+/** For each m, bounds on its waves together, as functions of ζ. */
+function amplitudes(boundary: Boundary, amplitude: (r: number, z: number) => number): Bounds[] {
   const middle = extentOf(boundary).n;
-  let total = 0;
-  for (const [m, row] of boundary.r_cos.entries()) {
-    for (const [column, r] of row.entries()) total += term(r, boundary.z_sin[m][column], m, column - middle);
-  }
-  return total;
+  return boundary.r_cos.map((row, m) => {
+    const bounds: Bounds = [0, 0, 0];
+    for (const [column, r] of row.entries()) {
+      const size = amplitude(r, boundary.z_sin[m][column]);
+      for (let order = 0; order < bounds.length; order++) bounds[order] += size * Math.abs(column - middle) ** order;
+    }
+    return bounds;
+  });
 }
 
-/** Boxes are halved, so the same few ζ come up again and again. */
-function remembering(compute: (zeta: number) => Section): (zeta: number) => Section {
-  const known = new Map<number, Section>();
-  return (zeta) => {
-    let section = known.get(zeta);
-    if (!section) {
-      section = compute(zeta);
+/** Bounds on the second derivatives, by θ, δ and ζ, of Σ weight(δ) · wave(mθ − nζ). */
+function curvatureBounds(rows: Bounds[], weightBounds: (m: number) => Bounds): [Angles, Angles, Angles] {
+  const weights = rows.map((_, m) => weightBounds(m));
+  const bound = (byTheta: number, bySpread: number, byZeta: number): number =>
+    rows.reduce((total, row, m) => total + m ** byTheta * weights[m][bySpread] * row[byZeta], 0);
+  return [
+    [bound(2, 0, 0), bound(1, 1, 0), bound(1, 0, 1)],
+    [bound(1, 1, 0), bound(0, 2, 0), bound(0, 1, 1)],
+    [bound(1, 0, 1), bound(0, 1, 1), bound(0, 0, 2)],
+  ];
+}
+
+/** Boxes are halved, so the same few angles come up again and again. */
+function remembering<T>(compute: (angle: number) => T): (angle: number) => T {
+  const known = new Map<number, T>();
+  return (angle) => {
+    let result = known.get(angle);
+    if (result === undefined) {
+      result = compute(angle);
       if (known.size >= MAX_REMEMBERED) known.clear();
-      known.set(zeta, section);
+      known.set(angle, result);
     }
-    return section;
+    return result;
   };
 }
