@@ -117,7 +117,7 @@ describe("a P3 set", () => {
       vacuum_well: 0.1,
       ...changes,
     };
-    return findingOf({ status: "solved", metrics, undefinedMetrics: {}, droppedModes: [] }, settings);
+    return findingOf({ status: "solved", metrics, undefinedMetrics: {}, droppedModes: [], solver: {} }, settings);
   };
   const front = [design(9, 12), design(4, 8), design(3, 10)];
 

@@ -43,6 +43,10 @@ export interface Criteria {
 
 const BENCHMARK = "constellaration-0.2.6";
 const MODES_NAMED = 4;
+const RECOVERED: Reason = {
+  code: "recovered",
+  message: "VMEC's own iteration fails here and another one converged, so the benchmark is likely to give no score",
+};
 
 /** The whole decision: accept a feasible design, reject an infeasible or invalid one, and quarantine the rest. */
 export function findingOf(evaluation: Evaluation, criteria: Criteria): Finding<DesignEvidence> {
@@ -80,7 +84,7 @@ function findingOfSolved(
     },
     solver: solved.solver,
   };
-  const warnings = droppedModeWarnings(solved.droppedModes);
+  const warnings = [...droppedModeWarnings(solved.droppedModes), ...(solved.solver.recovered ? [RECOVERED] : [])];
   if (!isKnown) return { decision: "quarantine", reasons: unknowns, warnings, evidence };
 
   if (official.feasible !== dense.feasible) warnings.unshift(denseWarning(solved, dense, strict));

@@ -17,7 +17,9 @@ const MAX_WRAPPING = 8;
 const FIELD_PERIOD_LOOK_ALIKE = /^(nfp|(n|num)?_?field_?periods?)$/i;
 const ASYMMETRIC = "only stellarator-symmetric boundaries are supported";
 
-const finite = z.number("must be a finite number");
+const finite = z.number({
+  error: ({ input }) => `must be a finite number${typeof input === "string" ? ", not text in quotes" : ""}`,
+});
 const table = z.array(z.array(finite, "must be a row of numbers"), "must be a list of rows");
 const boundarySchema = z.object({
   r_cos: table,
