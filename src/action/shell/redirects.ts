@@ -1,5 +1,6 @@
 import type { Redirect, Redirection, Word } from "unbash";
 import { complement, optional, sequence } from "../text/language.ts";
+import { COUNT } from "../text/numbers.ts";
 import { lineOf, type Stream, streamKey, UNKNOWN_STREAM } from "../text/stream.ts";
 import {
   DIGITS,
@@ -16,7 +17,6 @@ import {
 } from "../text/text.ts";
 import { type Context, Input, needsBash, originOf, unsupported } from "./context.ts";
 import { useFile, type Vantage } from "./files.ts";
-import { COUNT } from "./numbers.ts";
 import { failure, type Outcome, printingUnknown } from "./outcome.ts";
 import { doubtful, type State } from "./state.ts";
 import { assign } from "./variables.ts";

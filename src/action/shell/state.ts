@@ -1,9 +1,9 @@
 import type { Function as FunctionNode } from "unbash";
 import { anywhere } from "../paths/lexical.ts";
 import { complement } from "../text/language.ts";
+import { DECIMAL } from "../text/numbers.ts";
 import { EMPTY_STREAM, type Stream, streamKey, UNKNOWN_STREAM } from "../text/stream.ts";
 import { keyOf, many, mayBe, shaped, type Text, unknown } from "../text/text.ts";
-import { DECIMAL } from "./numbers.ts";
 
 export interface Variable {
   /** None if unset, one for a scalar. */

@@ -1,7 +1,7 @@
 import { union } from "../text/language.ts";
+import { COUNT } from "../text/numbers.ts";
 import { isKnown, isMany, languageOf, many, shaped, type Text, unknown } from "../text/text.ts";
 import { type Context, unsupported } from "./context.ts";
-import { COUNT } from "./numbers.ts";
 import { type State, unknownVariable, type Variable } from "./state.ts";
 
 const COUNTERS = /^([?$#]|S?RANDOM|SECONDS|EPOCHSECONDS|LINENO|BASHPID|PPID|E?UID|SHLVL|BASH_SUBSHELL|OPTIND|HISTCMD)$/;

@@ -1,6 +1,7 @@
 import { oneOf, plus } from "../../text/language.ts";
-import { lineOf } from "../../text/stream.ts";
-import { concat, DIGITS, isKnown, isMany, mayContain, shaped, splitKnown, type Text } from "../../text/text.ts";
+import { COUNT } from "../../text/numbers.ts";
+import { EMPTY_STREAM, lineOf } from "../../text/stream.ts";
+import { concat, isKnown, isMany, mayContain, shaped, splitKnown, type Text } from "../../text/text.ts";
 import type { Arguments } from "../engine/arguments.ts";
 import { keepsRecords, reader, readInputs, recordsOf } from "../engine/inputs.ts";
 import { type Models, program, stating, unclearArgument } from "../engine/program.ts";
@@ -22,11 +23,14 @@ function headOrTail(call: Invocation, args: Arguments): void {
   // In the old form `-5c` the letter takes no value, so what follows it is a file.
   if (args.has("NUM")) for (const file of args.values("c")) call.read(file);
   keepsRecords("NUM", "n", "q")(call, args);
+  const takesOneLine = ["-1", "-n1", "-n 1"].includes(call.args.every(isKnown) ? call.args.join(" ") : "");
+  const lines = takesOneLine && call.stdin.kind === "records" ? recordsOf(call.stdin, "\n") : undefined;
+  if (lines) call.prints(EMPTY_STREAM, ...lines.map(lineOf));
 }
 
 function wc(call: Invocation, args: Arguments): void {
   const printsOneCount = args.flags.length === 1 && args.hasOnly("c", "m", "l", "L", "w");
-  if (printsOneCount && args.operands.length === 0) call.prints(lineOf(shaped(DIGITS, "$(wc)")));
+  if (printsOneCount && args.operands.length === 0) call.prints(lineOf(shaped(COUNT, "$(wc)")));
 }
 
 /** The first field keeps its shape, which carries line numbers from `grep -n`. */

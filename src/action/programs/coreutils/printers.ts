@@ -1,4 +1,5 @@
 import { containing, type Language, noneOf, oneOf, sequence, star, union } from "../../text/language.ts";
+import { COUNT, DECIMAL } from "../../text/numbers.ts";
 import { baseName, dirNames, WITHOUT_SLASH } from "../../text/path-text.ts";
 import { lineOf } from "../../text/stream.ts";
 import {
@@ -66,7 +67,7 @@ function conversionLanguage(letter: string, year: Language): Language | undefine
 }
 
 function formattedDate(format: string, isNow: boolean): Text | undefined {
-  const year = isNow ? DIGITS : union(INTEGER, sequence("+", DIGITS));
+  const year = isNow ? COUNT : union(INTEGER, sequence("+", DIGITS));
   const parts: Text[] = [];
   for (const [part, letter] of format.matchAll(/%[-\d]*(.?)|[^%]+/gs)) {
     const language = letter ? conversionLanguage(letter, year) : undefined;
@@ -125,16 +126,18 @@ const seq: ProgramModel = (call) => {
   if (numbers.some((number) => mayBe(number, containing(noneOf("-0123456789"))))) return;
   const ends = [numbers.at(0), numbers.at(-1)];
   const mayBeNegative = numbers.some(isMany) || ends.some((end) => end !== undefined && mayStartWith(end, "-"));
-  call.prints({ kind: "records", shapes: [shaped(mayBeNegative ? INTEGER : DIGITS, "$(seq)")], terminator: "\n" });
+  const [natural, signed] = numbers === call.args ? [COUNT, DECIMAL] : [DIGITS, INTEGER];
+  call.prints({ kind: "records", shapes: [shaped(mayBeNegative ? signed : natural, "$(seq)")], terminator: "\n" });
 };
 
 function printsRealPath(call: Invocation, args: Arguments): void {
-  if (args.hasOnly("f", "e", "m", "q") && isOne(args.operands)) call.prints(lineOf(call.realPath(args.operands[0])));
+  if (!call.isCaptured || !args.hasOnly("f", "e", "m", "q") || !isOne(args.operands)) return;
+  call.prints(lineOf(call.realPath(args.operands[0])));
 }
 
 function id(call: Invocation, args: Arguments): void {
   if (args.operands.length > 0 || args.has("u") === args.has("g") || !args.hasOnly("u", "g", "n", "r")) return;
-  printsLine(call, shaped(args.has("n") ? SYSTEM_NAME : DIGITS, "$(id)"));
+  printsLine(call, shaped(args.has("n") ? SYSTEM_NAME : COUNT, "$(id)"));
 }
 
 /** Programs that print facts about their arguments or the system. */
@@ -159,7 +162,7 @@ export const PRINTERS: Models = {
   id: printer("a Z|context g|group G|groups n|name r|real u|user z|zero", id),
   whoami: printer("", printsSystemName()),
   arch: printer("", printsSystemName()),
-  nproc: printer("all ignore=", printsWord(DIGITS, "all")),
+  nproc: printer("all ignore=", printsWord(COUNT, "all")),
   uname: printer(
     `a|all s|kernel-name n|nodename r|kernel-release v|kernel-version m|machine p|processor i|hardware-platform
     o|operating-system`,

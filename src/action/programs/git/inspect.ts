@@ -1,8 +1,8 @@
 import { noneOf, oneOf, plus, sequence, star } from "../../text/language.ts";
+import { COUNT } from "../../text/numbers.ts";
 import { lineOf } from "../../text/stream.ts";
 import {
   concat,
-  DIGITS,
   dropPrefix,
   isKnown,
   isMany,
@@ -124,7 +124,7 @@ export const INSPECTING: Subcommands = {
   "diff-tree": history,
   "rev-list": subcommand(HISTORY_FLAGS, (git, args) => {
     showsHistory(git, args);
-    if (args.has("count") && args.hasOnly("count", "all")) git.call.prints(lineOf(shaped(DIGITS, "a count")));
+    if (args.has("count") && args.hasOnly("count", "all")) git.call.prints(lineOf(shaped(COUNT, "a count")));
   }),
   reflog: (git, words) => {
     const [first = ""] = words;

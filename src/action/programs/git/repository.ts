@@ -1,6 +1,7 @@
-import { ANYTHING, complement, intersection, type Language, optional, sequence, union } from "../../text/language.ts";
-import { below, NAME } from "../../text/path-text.ts";
-import { concat, isKnown, mayBe, mayContain, mayStartWith, shaped, type Text } from "../../text/text.ts";
+import { posix } from "node:path";
+import { ANYTHING, complement, intersection, type Language, optional, sequence, star, union } from "../../text/language.ts";
+import { NAME, OR_BELOW, SUBPATH, UNDOTTED_NAME } from "../../text/path-text.ts";
+import { concat, type Hole, isKnown, mayBe, shaped, type Text } from "../../text/text.ts";
 import { reliesOnHomeFiles, within } from "../engine/paths.ts";
 import { stating, unclearArgument } from "../engine/program.ts";
 import type { Invocation } from "../invocation.ts";
@@ -15,11 +16,30 @@ function namesOtherThan(...names: string[]): Language {
   return intersection(NAME, complement(union(...names)));
 }
 
-const METADATA = shaped(namesOtherThan("config", "config.worktree", "hooks"), "*");
-const TRACKED = shaped(namesOtherThan(".git"), "*");
+function listing(paths: Language | string, label: string): Hole {
+  return { language: sequence(paths), label, isListing: true };
+}
+
+/** The path that a pathspec names, if it has no wildcard or magic and stays below the working folder. */
+function plainPath(pathspec: Text): string | undefined {
+  if (!isKnown(pathspec) || /^:|[*?[\\]/.test(pathspec)) return undefined;
+  const path = posix.normalize(pathspec).replace(/\/$/, "");
+  return mayBe(path, SUBPATH) ? path : undefined;
+}
+
+/** Git names nothing of its own with a leading dot, and a lock file is gone again when it ends. */
+const METADATA_NAME = intersection(UNDOTTED_NAME, complement(sequence(ANYTHING, ".lock")));
+const METADATA = shaped(
+  sequence(
+    intersection(METADATA_NAME, namesOtherThan("config", "config.worktree", "hooks")),
+    star(sequence("/", METADATA_NAME)),
+  ),
+  "**",
+);
+const TRACKED = listing(sequence(namesOtherThan(".git"), optional(sequence("/", SUBPATH))), "**");
 const CONFIGURATION_PATH = sequence(
   ANYTHING,
-  union(sequence("/.git", optional(sequence("/", ANYTHING))), "/HEAD", "/.gitconfig", "/git/config"),
+  union(sequence("/.git", OR_BELOW), "/HEAD", "/.gitconfig", "/git/config"),
 );
 
 /** The repository that one run of git works on, and the effects that it can have there. */
@@ -98,11 +118,7 @@ export class Repository {
   writesMetadata(isCertain = true): void {
     this.runsHooks(...EVERY_CHANGE_HOOKS);
     this.eachPlace(isCertain, ({ gitFolders }) => {
-      for (const folder of gitFolders) {
-        const entries = concat(folder, "/", METADATA);
-        this.call.write(entries, { tree: true, follow: "none" });
-        this.call.possibly(() => this.call.write(entries, { tree: true, follow: "all" }));
-      }
+      for (const folder of gitFolders) this.call.write(concat(folder, "/", METADATA));
     });
   }
 
@@ -118,21 +134,20 @@ export class Repository {
 
   /** Reads the files that the pathspecs match, or all of them. Ignore files may spare any. */
   readsFiles(pathspecs: readonly Text[] = []): void {
-    this.eachMatch(pathspecs, false, (path) => this.call.read(path, { tree: true, follow: "none" }));
+    this.eachMatch(pathspecs, false, (files) => this.call.read(files, { follow: "none" }));
   }
 
-  /** Replaces files with ones from the history, which may be links. Git never writes through a link. */
-  checksOut(pathspecs: readonly Text[] = [], isCertain = true): void {
+  /** Replaces files with ones from the history, which may be links. */
+  checksOut(pathspecs: readonly Text[] = []): void {
     this.writesMetadata();
-    this.eachMatch(pathspecs, isCertain, (path) => {
-      this.call.create(path, { tree: true });
-      this.call.plantsLinks(path);
-      this.call.plantsLinks(below(path));
+    this.eachMatch(pathspecs, true, (files) => {
+      this.call.create(files);
+      this.call.plantsLinks(files);
     });
   }
 
   removesFiles(pathspecs: readonly Text[]): void {
-    this.eachMatch(pathspecs, true, (path) => this.call.remove(path, { tree: true }));
+    this.eachMatch(pathspecs, true, (files) => this.call.remove(files));
   }
 
   /** A path that the user names for git to write. Git is trusted not to spoil its own configuration, so this checks. */
@@ -143,19 +158,17 @@ export class Repository {
     return output;
   }
 
-  private eachMatch(pathspecs: readonly Text[], isCertain: boolean, state: (path: Text) => void): void {
-    const isPlain = (pathspec: Text): boolean =>
-      isKnown(pathspec) &&
-      !mayContain(pathspec, "*?[\\") &&
-      !mayStartWith(pathspec, ":") &&
-      !/(?:^|\/)\.\.(?:\/|$)/.test(pathspec);
-    if (pathspecs.length === 0 || !pathspecs.every(isPlain) || pathspecs.includes(".")) {
+  /** Git never passes through a link in its work tree, so the files are stated as a listing of it. */
+  private eachMatch(pathspecs: readonly Text[], isCertain: boolean, state: (files: Text) => void): void {
+    const paths = pathspecs.flatMap((pathspec) => plainPath(pathspec) ?? []);
+    if (paths.length === 0 || paths.length < pathspecs.length) {
       this.eachPlace(isCertain && pathspecs.every(isKnown), ({ workTree }) => state(concat(workTree, "/", TRACKED)));
-    } else {
-      stating(this.call, isCertain, () => {
-        for (const pathspec of pathspecs) state(this.path(pathspec));
-      });
+      return;
     }
+    stating(this.call, isCertain, () => {
+      for (const path of paths) state(concat(this.folder, "/", listing(path, path)));
+      for (const path of paths) state(concat(this.folder, "/", listing(sequence(path, "/", SUBPATH), `${path}/**`)));
+    });
   }
 
   private eachPlace(isCertain: boolean, state: (place: Place) => void): void {

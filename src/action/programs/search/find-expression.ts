@@ -131,7 +131,7 @@ class Parser {
     for (let word = this.next(); word !== ";"; word = this.next()) {
       const last = values.at(-1);
       if (mayBatch && word === "+" && last === "{}") return { values: values.slice(0, -1), isBatched: true };
-      const mayFollowMarker = last !== undefined && (!isKnown(last) || last.includes("{}"));
+      const mayFollowMarker = mayBatch && last !== undefined && (!isKnown(last) || last.includes("{}"));
       if (mayBe(word, ";") || (mayFollowMarker && mayBe(word, "+"))) throw unclear(word);
       values.push(word);
     }

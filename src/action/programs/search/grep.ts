@@ -1,6 +1,7 @@
 import { noneOf, star } from "../../text/language.ts";
+import { COUNT } from "../../text/numbers.ts";
 import { below, SUBPATH, withoutTrailingSlashes } from "../../text/path-text.ts";
-import { concat, DIGITS, isMany, mayBe, shaped, single, type Text } from "../../text/text.ts";
+import { concat, isMany, mayBe, shaped, single, type Text } from "../../text/text.ts";
 import type { Arguments } from "../engine/arguments.ts";
 import { afterFirst, isOne, printSomeRecords, readInputs } from "../engine/inputs.ts";
 import { type Models, program, stating } from "../engine/program.ts";
@@ -53,9 +54,9 @@ function grepOutput(call: Invocation, args: Arguments, files: readonly Text[]): 
   if (files.length === 0 && args.hasOnly(...MATCHING, "z")) printSomeRecords(call, args.has("z") ? "\0" : "\n");
   else if (args.has("l", "L") && args.hasOnly(...MATCHING, ...WALKING, "l", "L", "Z")) {
     printsNames(call, files, args.has("r"), args.has("Z"));
-  } else if (hasOneInput && args.hasOnly(...MATCHING, "c") && args.has("c")) lines(shaped(DIGITS, "$(grep -c)"));
+  } else if (hasOneInput && args.hasOnly(...MATCHING, "c") && args.has("c")) lines(shaped(COUNT, "$(grep -c)"));
   else if (hasOneInput && args.hasOnly(...MATCHING, "n") && args.has("n")) {
-    lines(concat(shaped(DIGITS, "a line number"), ":", LINE));
+    lines(concat(shaped(COUNT, "a line number"), ":", LINE));
   }
 }
 

@@ -1,5 +1,6 @@
 import { truncate } from "../../../core/terminal.ts";
 import { complement, oneOf, optional, sequence, star, union } from "../../text/language.ts";
+import { DECIMAL } from "../../text/numbers.ts";
 import {
   INTEGER,
   isKnown,
@@ -13,7 +14,6 @@ import {
   unknown,
 } from "../../text/text.ts";
 import { type Context, evaluatesUnknown } from "../context.ts";
-import { DECIMAL } from "../numbers.ts";
 import type { State } from "../state.ts";
 import { assign, isVariableName, lookUp, update } from "../variables.ts";
 

@@ -1,9 +1,9 @@
 import { type HereDoc, parse, type Word } from "unbash";
 import { truncate } from "../../../core/terminal.ts";
+import { DECIMAL } from "../../text/numbers.ts";
 import { WITHOUT_SLASH } from "../../text/path-text.ts";
 import { concat, isKnown, isMany, join, piecesOf, shaped, type Text, unknown } from "../../text/text.ts";
 import { type Context, Input, needsBash, nested, originOf, unsupported } from "../context.ts";
-import { DECIMAL } from "../numbers.ts";
 import { forked, type Outcome, printingUnknown } from "../outcome.ts";
 import { doubtful, type State } from "../state.ts";
 import { DEFAULT_IFS, lookUp } from "../variables.ts";

@@ -1,8 +1,8 @@
 import type { ParameterDefaultOperation, ParameterExpansionPart, ParameterSliceOperation } from "unbash";
 import { union } from "../../text/language.ts";
+import { COUNT } from "../../text/numbers.ts";
 import { isMany, join, languageOf, many, mayBe, shaped, single, type Text, unknown } from "../../text/text.ts";
 import { evaluatesUnknown, needsBash, unsupported } from "../context.ts";
-import { COUNT } from "../numbers.ts";
 import { anyElement, assign, elementAt, isVariableName, lookUp } from "../variables.ts";
 import type { Expander } from "./expander.ts";
 import type { Chunk } from "./fields.ts";

@@ -1,0 +1,88 @@
+import { describe } from "vitest";
+import { testVerdicts } from "../../testing/verdict-table.ts";
+
+describe("wrappers", () =>
+  testVerdicts({
+    accept: `
+      env; env -u DEBUG -C /tmp A=1 touch x
+      timeout -k 1 5s nice -n 5 stdbuf -oL setsid cat a
+      sudo -u app rm -f /tmp/app.pid
+      /usr/bin/time -o timing -v ls
+      flock -n /tmp/lock touch a
+      watch -n1 'ls | wc -l'
+      bash -euo pipefail -c 'touch "$1"' _ a
+      sh <<'END'↵mkdir -p out↵END
+      bash -n deploy.sh`,
+    reject: `
+      env - A=1 rm ../a
+      timeout --signal KILL 5 rm ../a
+      sudo tee /etc/motd
+      env time -o ../timing ls
+      flock /run/lock ls
+      watch touch ../a
+      sh -ec 'cd ..; touch a'
+      echo 'touch /etc/a' | bash -s`,
+    quarantine: `
+      env -S 'rm ../a'
+      env $SETTINGS ls
+      env 'BASH_FUNC_ls%%=() { rm ../a; }' bash -c ls
+      timeout $LIMIT ls
+      cd /opt && nohup ls
+      sudo -i
+      sudo -e a
+      flock /tmp/lock -c ls
+      bash deploy.sh
+      bash -lc ls
+      bash -O extglob -c ls
+      bash --rcfile rc -i`,
+  }));
+
+describe("patch", () =>
+  testVerdicts({
+    accept: `
+      patch -p1 < /opt/fix.diff
+      patch -d /tmp/work -Np0 -i fix.diff
+      cd /opt && patch --dry-run -p1 < fix.diff
+      patch a <<'END' && echo x >> a↵1c1↵< a↵---↵> b↵END`,
+    reject: `
+      patch /etc/hosts fix.diff
+      patch -d .. -p1 < fix.diff
+      patch -o ../new a fix.diff
+      patch -r /opt/rejects a fix.diff`,
+    quarantine: `
+      patch -p1 < fix.diff && echo x >> a
+      patch --prefix=/opt/ a fix.diff
+      patch -e a script`,
+  }));
+
+describe("viewers and reporters", () => {
+  testVerdicts({
+    accept: `
+      jq --arg v "$V" -r '.[$v]' *.json; diff -ruN a /opt/b; cmp -s a b
+      file -b a; tree -L 2 -I dist; column -ts, a; xxd -l 16 a; strings a | rev | less; echo 1+1 | bc -l
+      which -a node; ps aux; hostname; df -h; python3 --version`,
+    reject: `
+      xxd -r a ../b
+      tree -o ../listing
+      iconv -f latin1 -t utf8 -o /opt/a a`,
+    quarantine: `
+      hostname other
+      file -C -m magic
+      less '+!touch /etc/a' a
+      tree -Lo 1 ../listing
+      python3 -c 'print(1)'
+      cargo build`,
+  });
+  testVerdicts(
+    {
+      accept: "jq /vault/key a; jq --arg a /vault/key . b",
+      reject: `
+        jq --rawfile k /vault/key -n '$k'
+        diff --from-file=/vault/key a`,
+      quarantine: `
+        jq -n 'import "key" as $k; $k'
+        diff -r / /tmp/empty`,
+    },
+    { rules: { read: { deny: ["/vault"] } } },
+  );
+});
