@@ -75,12 +75,13 @@ const COMMANDS = String.raw`
   tar -xf pack.tar -C src -C deep --strip-components=1
   tar czf door/p.tgz --remove-files -C src deep
   tar rf pack.tar a
-  unzip -qo pack.zip; unzip -q pack.zip -d fresh
+  unzip -qo pack.zip
+  unzip -q pack.zip -d fresh
   zip -qrm door/z src
   gzip a; gunzip z.gz y.tgz
   gzip -r src; gunzip -N z.gz -f
   patch -sbp1 < fix.diff
-  patch -s a -o door/patched fix.diff
+  patch -s a -o patched fix.diff
   patch -sp1 -i move.diff
   patch -sf z.gz fix.diff
   env -C door timeout 5 nice touch x; flock lock true
@@ -122,40 +123,50 @@ function snapshot(folder, entries = new Map()) {
 
 const [bwrap, ...tools] = ["bwrap", "git", "zip", "unzip", "patch", "awk"].map(systemProgram);
 
-describe.skipIf(!bwrap || tools.includes(undefined))("the real tools change nothing that their models leave out", () => {
-  let template;
-  beforeAll(() => {
-    template = realpathSync(mkdtempSync(join(tmpdir(), "assayer-fixture-")));
-    execFileSync("bash", ["-ec", FIXTURE], { cwd: template, env: ENVIRONMENT });
-  });
-  afterAll(() => rmSync(template, { recursive: true, force: true }));
+describe.skipIf(!bwrap || tools.includes(undefined))(
+  "the real tools change nothing that their models leave out",
+  () => {
+    let template = "";
+    beforeAll(() => {
+      template = realpathSync(mkdtempSync(join(tmpdir(), "assayer-fixture-")));
+      execFileSync("bash", ["--norc", "-ec", FIXTURE], { cwd: template, env: ENVIRONMENT });
+    });
+    afterAll(() => rmSync(template, { recursive: true, force: true }));
 
-  function unexplainedChanges(command) {
-    const top = scratchFolder();
-    execFileSync("cp", ["-a", `${template}/.`, top]);
-    const cwd = join(top, "work");
-    const policy = compilePolicy(parseRules({ version: 1, write: { allow: [top] } }, cwd), true);
-    const { effects, gaps } = analyze(parseAction(command), policy, { cwd, environment: ENVIRONMENT });
-    expect(gaps).toEqual([]);
-    const stated = effects.filter(({ kind }) => kind === "write" || kind === "delete");
-    // A model that allowed everything would explain anything.
-    expect(stated.filter(({ target }) => mayBe(target, "/etc/hosts"))).toEqual([]);
+    function unexplainedChanges(command) {
+      const top = scratchFolder();
+      execFileSync("cp", ["-a", `${template}/.`, top]);
+      const cwd = join(top, "work");
+      const policy = compilePolicy(parseRules({ version: 1, write: { allow: [top] } }, cwd), true);
+      const { effects, gaps } = analyze(parseAction(command), policy, { cwd, environment: ENVIRONMENT });
+      expect(gaps).toEqual([]);
+      const stated = effects.filter(({ kind }) => kind === "write" || kind === "delete");
+      // A model that allowed everything would explain anything.
+      expect(stated.some(({ target }) => mayBe(target, "/etc/hosts"))).toBe(false);
 
-    const before = snapshot(top);
-    const sandbox = ["--ro-bind", "/", "/", "--dev", "/dev", "--bind", top, top, "--unshare-all", "--chdir", cwd];
-    const { stderr } = spawnSync(bwrap, [...sandbox, "bash", "-c", command], { env: ENVIRONMENT, encoding: "utf8" });
-    const after = snapshot(top);
-    const changed = [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
-    expect(changed, stderr).not.toEqual([]);
-    return changed.filter((path) => !stated.some(({ target }) => mayBe(target, path))).map((path) => path.slice(top.length));
-  }
+      const before = snapshot(top);
+      const sandbox = ["--ro-bind", "/", "/", "--dev", "/dev", "--bind", top, top, "--unshare-all", "--chdir", cwd];
+      const { stderr } = spawnSync(bwrap, [...sandbox, "bash", "--norc", "-c", command], {
+        env: ENVIRONMENT,
+        encoding: "utf8",
+      });
+      const after = snapshot(top);
+      const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
+        (path) => before.get(path) !== after.get(path),
+      );
+      expect(changed, stderr).not.toEqual([]);
+      return changed
+        .filter((path) => !stated.some(({ target }) => mayBe(target, path)))
+        .map((path) => path.slice(top.length));
+    }
 
-  test.each(commandsIn(COMMANDS))("%s", (command) => expect(unexplainedChanges(command)).toEqual([]));
+    test.each(commandsIn(COMMANDS))("%s", (command) => expect(unexplainedChanges(command)).toEqual([]));
 
-  test("and a model that forgets a flag is caught", ({ onTestFinished }) => {
-    const sed = MODELS.get("sed");
-    onTestFinished(() => MODELS.set("sed", sed));
-    MODELS.set("sed", (call) => call.create(call.args.at(-1)));
-    expect(unexplainedChanges("sed -i.bak 1d a")).toEqual(["/work/a.bak"]);
-  });
-});
+    test("and a model that forgets a flag is caught", ({ onTestFinished }) => {
+      const sed = MODELS.get("sed");
+      onTestFinished(() => MODELS.set("sed", sed));
+      MODELS.set("sed", (call) => call.create(call.args.at(-1)));
+      expect(unexplainedChanges("sed -i.bak 1d a")).toEqual(["/work/a.bak"]);
+    });
+  },
+);

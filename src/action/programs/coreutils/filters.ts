@@ -1,7 +1,7 @@
 import { oneOf, plus } from "../../text/language.ts";
 import { COUNT } from "../../text/numbers.ts";
 import { EMPTY_STREAM, lineOf } from "../../text/stream.ts";
-import { concat, isKnown, isMany, mayContain, shaped, splitKnown, type Text } from "../../text/text.ts";
+import { concat, isKnown, isMany, mayBe, mayContain, shaped, splitKnown, type Text } from "../../text/text.ts";
 import type { Arguments } from "../engine/arguments.ts";
 import { keepsRecords, reader, readInputs, recordsOf } from "../engine/inputs.ts";
 import { type Models, program, stating, unclearArgument } from "../engine/program.ts";
@@ -39,9 +39,10 @@ function cut(call: Invocation, args: Arguments): void {
   if (args.operands.length > 0 || !args.hasOnly("d", "f") || args.value("f") !== "1") return;
   if (!isKnown(delimiter) || delimiter.length !== 1) return;
   const shapes = recordsOf(call.stdin, "\n")?.map((record) => splitKnown(record, delimiter)[0]);
-  if (shapes && !shapes.some((field) => mayContain(field, delimiter))) {
-    call.prints({ kind: "records", shapes, terminator: "\n" });
-  }
+  if (!shapes || shapes.some((field) => mayContain(field, delimiter))) return;
+  const isOneLine = call.stdin.kind === "text" && shapes.length === 1 && !mayBe(call.stdin.text, "");
+  if (call.stdin.kind === "text" && call.stdin.text === "") call.prints(EMPTY_STREAM);
+  else call.prints(isOneLine ? lineOf(shapes[0]) : { kind: "records", shapes, terminator: "\n" });
 }
 
 function sort(call: Invocation, args: Arguments): void {

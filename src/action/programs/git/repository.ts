@@ -1,5 +1,14 @@
 import { posix } from "node:path";
-import { ANYTHING, complement, intersection, type Language, optional, sequence, star, union } from "../../text/language.ts";
+import {
+  ANYTHING,
+  complement,
+  intersection,
+  type Language,
+  optional,
+  sequence,
+  star,
+  union,
+} from "../../text/language.ts";
 import { NAME, OR_BELOW, SUBPATH, UNDOTTED_NAME } from "../../text/path-text.ts";
 import { concat, type Hole, isKnown, mayBe, shaped, type Text } from "../../text/text.ts";
 import { reliesOnHomeFiles, within } from "../engine/paths.ts";
