@@ -23,6 +23,7 @@ export const COMMANDS: CommandTree = {
       check: { summary: "solve a boundary's equilibrium and apply a problem", load: () => import("./design/check.ts") },
       score: { summary: "score a leaderboard submission", load: () => import("./design/score.ts") },
       metrics: { summary: "compute the metrics of a VMEC output file", load: () => import("./design/metrics.ts") },
+      optimize: { summary: "search for a design that scores well", load: () => import("./design/optimize.ts") },
       sweep: { summary: "check a grid or a sample of designs", load: () => import("./design/sweep.ts") },
     },
   },

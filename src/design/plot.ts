@@ -4,11 +4,11 @@ import type { Equilibrium } from "./equilibrium/types.ts";
 import { iotaAt } from "./metrics/field.ts";
 import { closedRange, extremes } from "./metrics/fourier.ts";
 
-type Point = [x: number, y: number];
+export type Point = [x: number, y: number];
 type Span = { min: number; max: number };
 
 /** A plot area in the picture, and the data that it spans. */
-interface Frame {
+export interface Frame {
   left: number;
   top: number;
   width: number;
@@ -25,7 +25,7 @@ const ZETAS = closedRange(0, Math.PI, 4);
 const THETAS = Array.from(closedRange(0, 2 * Math.PI, 181));
 /** Inner surfaces are drawn at these shares of the minor radius. */
 const RADII = [0.2, 0.4, 0.6, 0.8];
-const COLOURS = { boundary: "#1b4f9c", surface: "#8fb0dc", grid: "#e3e3e3", text: "#222" };
+export const COLOURS = { boundary: "#1b4f9c", surface: "#8fb0dc", grid: "#e3e3e3", text: "#222" };
 
 /** Cross-sections over half a field period and, with an equilibrium, its flux surfaces and rotational transform. */
 export function plotDesign(boundary: Boundary, equilibrium?: Equilibrium): string {
@@ -87,18 +87,18 @@ function transformProfile(equilibrium: Equilibrium): string[] {
   ];
 }
 
-function place({ left, top, width, height, x, y }: Frame, point: Point): Point {
+export function place({ left, top, width, height, x, y }: Frame, point: Point): Point {
   const across = left + (width * (point[0] - x.min)) / (x.max - x.min);
   const down = top + (height * (y.max - point[1])) / (y.max - y.min);
   return [Number(across.toFixed(1)), Number(down.toFixed(1))];
 }
 
-function curve(frame: Frame, points: Point[], colour: string, width: number): string {
+export function curve(frame: Frame, points: Point[], colour: string, width: number): string {
   const path = points.map((point) => place(frame, point)).join(" ");
   return `<polyline points="${path}" fill="none" stroke="${colour}" stroke-width="${width}"/>`;
 }
 
-function axes(frame: Frame, title: string, xLabel: string, yLabel: string): string[] {
+export function axes(frame: Frame, title: string, xLabel: string, yLabel: string): string[] {
   const { left, top, width, height, x, y } = frame;
   const bottom = top + height;
   const label = (text: string | number, across: number, down: number, anchor = "middle"): string =>

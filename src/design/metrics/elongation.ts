@@ -68,19 +68,51 @@ class ToroidalLine {
  * The planes of a period's second half mirror those of its first, and are left out.
  */
 export function elongations(equilibrium: Equilibrium): Float64Array {
-  const { thetas, zetas } = metricGrid(equilibrium);
-  const axis = new ToroidalLine(equilibrium, 0, 0);
-  const lines = Array.from(thetas.subarray(0, -1), (theta) => new ToroidalLine(equilibrium, equilibrium.ns - 1, theta));
-  const planes = closedRange(0, (2 * Math.PI) / equilibrium.nfp, zetas.length).subarray(0, zetas.length / 2);
-  return planes.map((phi) => {
-    const normal = axis.unitTangent(phi);
-    const level = dot(normal, axis.position(phi));
-    const corners = lines.map((line) => {
-      const point = line.position(findRoot((angle) => dot(normal, line.position(angle)) - level, phi));
+  return Float64Array.from(cutsOf(equilibrium), ({ normal, lines, angles }) => {
+    const corners = lines.map((line, index) => {
+      const point = line.position(angles[index]);
       return difference(point, scaled(normal, dot(normal, point)));
     });
     return polygonElongation(corners, normal);
   });
+}
+
+/**
+ * For each plane and line, the cosine between the normal and the line, at the plane's own φ and where they meet.
+ * Where one nears zero, the line grazes the plane and the elongation can jump.
+ */
+export function crossingCosines(equilibrium: Equilibrium): Float64Array {
+  const cosines = cutsOf(equilibrium).flatMap(({ phi, normal, lines, angles }) =>
+    lines.flatMap((line, index) => [dot(normal, line.unitTangent(phi)), dot(normal, line.unitTangent(angles[index]))]),
+  );
+  return Float64Array.from(cosines);
+}
+
+/** A plane, and the φ at which each line of the boundary meets it. */
+interface Cut {
+  phi: number;
+  normal: Vector;
+  lines: ToroidalLine[];
+  angles: number[];
+}
+
+const knownCuts = new WeakMap<Equilibrium, Cut[]>();
+
+function cutsOf(equilibrium: Equilibrium): Cut[] {
+  const known = knownCuts.get(equilibrium);
+  if (known) return known;
+  const { thetas, zetas } = metricGrid(equilibrium);
+  const axis = new ToroidalLine(equilibrium, 0, 0);
+  const lines = Array.from(thetas.subarray(0, -1), (theta) => new ToroidalLine(equilibrium, equilibrium.ns - 1, theta));
+  const planes = closedRange(0, (2 * Math.PI) / equilibrium.nfp, zetas.length).subarray(0, zetas.length / 2);
+  const cuts = Array.from(planes, (phi) => {
+    const normal = axis.unitTangent(phi);
+    const level = dot(normal, axis.position(phi));
+    const angles = lines.map((line) => findRoot((angle) => dot(normal, line.position(angle)) - level, phi));
+    return { phi, normal, lines, angles };
+  });
+  knownCuts.set(equilibrium, cuts);
+  return cuts;
 }
 
 function polygonElongation(corners: Vector[], normal: Vector): number {

@@ -1,6 +1,7 @@
 import { evaluateCached } from "../evaluation/cache.ts";
 import { evaluate } from "../evaluation/evaluate.ts";
 import type { Evaluation, EvaluationRequest } from "../evaluation/types.ts";
+import { advance } from "./optimize/advance.ts";
 
 export interface EvaluateTask {
   request: EvaluationRequest;
@@ -12,6 +13,7 @@ export interface EvaluateTask {
 export const TASKS = {
   evaluate: ({ request, cache, timeLimitMs }: EvaluateTask): Evaluation =>
     (cache ? evaluateCached : evaluate)(request, { timeLimitMs }),
+  advance,
 };
 
 export type TaskName = keyof typeof TASKS;

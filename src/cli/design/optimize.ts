@@ -1,0 +1,75 @@
+import { type Command, Option } from "commander";
+import { startProgress } from "../../core/progress.ts";
+import { jsonLine, printable } from "../../core/terminal.ts";
+import { BOUNDARY_LIMITS } from "../../design/boundary/format.ts";
+import type { Problem } from "../../design/problems/problem.ts";
+import { resolveProblem } from "../../design/problems/read.ts";
+import { optimize, outputsOf } from "../../design/search/optimize/optimize.ts";
+import { type SearchState, scoreOf } from "../../design/search/optimize/schedule.ts";
+import { readStarts } from "../../design/search/optimize/starts.ts";
+import { describeSearch } from "../../design/search/optimize/status.ts";
+import { formatNumber } from "../../design/verdict.ts";
+import { EXIT_STATUS } from "../shared/exit-status.ts";
+import { positiveNumber, wholeNumber } from "../shared/flags.ts";
+import { printLine } from "../shared/output.ts";
+import { noticePrinter, queueOption, workersOption } from "./search-options.ts";
+
+interface OptimizeFlags {
+  problem: string;
+  seed: number;
+  minutes: number;
+  from?: string;
+  nfp?: number;
+  out: string;
+  strict?: boolean;
+  workers?: number;
+  queue?: string;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .option("--problem <problem>", "p1, p2, p3, or a problem file", "p1")
+    .option("--minutes <number>", "the time to spend, earlier runs on the same --out included", positiveNumber, 10)
+    .option("--seed <number>", "picks the starts", wholeNumber(0), 1)
+    .option("--from <file>", "start from this boundary or submission, not from generic shapes")
+    .addOption(
+      new Option("--nfp <count>", "field periods of the generic starts (default: 2 to 5)")
+        .argParser(wholeNumber(1, BOUNDARY_LIMITS.fieldPeriods))
+        .conflicts("from"),
+    )
+    .option("--out <file>", "the submission; the checkpoint and the plot go beside it", "submission.json")
+    .option("--strict", "meet the densely sampled triangularity, not the benchmark's")
+    .addOption(workersOption("searches at a time (default: one a core)"))
+    .addOption(queueOption())
+    .option("--json", "print the result as JSON")
+    .action(async (flags: OptimizeFlags) => {
+      const { seed, minutes, out, workers, queue, strict = false } = flags;
+      const progress = startProgress();
+      const onNotice = noticePrinter(progress);
+      const problem = resolveProblem(flags.problem);
+      const from = flags.from === undefined ? [] : readStarts(flags.from, onNotice);
+      const goal = { problem, strict, seed, from, fieldPeriods: flags.nfp };
+      const onTick = (state: SearchState): void => progress.update(describeSearch(state, problem, minutes));
+      const state = await optimize({ goal, minutes, out, workers, queue, onNotice, onTick }).finally(progress.clear);
+      if (state.accepted.length === 0) process.exitCode = EXIT_STATUS.quarantine;
+      await report(state, problem, flags);
+    });
+}
+
+async function report(state: SearchState, problem: Problem, { out, json, minutes }: OptimizeFlags): Promise<void> {
+  const { accepted, seconds, starts, checks } = state;
+  const { submission, checkpoint, plot } = outputsOf(out);
+  const score = scoreOf(problem, accepted);
+  if (json) {
+    const files = { submission: accepted.length > 0 ? submission : null, checkpoint, plot };
+    const metrics = accepted.map((design) => design.metrics);
+    return printLine(jsonLine({ score, metrics, seconds, starts, checks, ...files }));
+  }
+  const designs = accepted.length === 1 ? "" : `, ${accepted.length} designs`;
+  const lines =
+    accepted.length > 0
+      ? [`score: ${formatNumber(score)} at high_fidelity${designs}`, `submission: ${submission}`]
+      : [`no design accepted: ${describeSearch(state, problem, minutes)}`, "run again with more --minutes to go on"];
+  for (const line of [...lines, `plot: ${plot}`, `checkpoint: ${checkpoint}`]) await printLine(printable(line));
+}

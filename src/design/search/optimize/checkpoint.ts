@@ -1,0 +1,56 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { z } from "zod";
+import { writeFileAtomic } from "../../../core/atomic-write.ts";
+import { InputError } from "../../../core/errors.ts";
+import { readJson } from "../../../core/input/json.ts";
+import { validate } from "../../../core/input/schema.ts";
+import { MEBIBYTE } from "../../../core/input/text.ts";
+import { formatVersion } from "../../../core/input/version.ts";
+import { SOLVER_VERSION } from "../../equilibrium/types.ts";
+import { METRICS_VERSION } from "../../metrics/metrics.ts";
+import type { Goal, SearchState } from "./schedule.ts";
+
+const FORMAT_VERSION = 1;
+const MAX_BYTES = 400 * MEBIBYTE;
+const PHYSICS = `${SOLVER_VERSION}.${METRICS_VERSION}`;
+
+const CHECKPOINT = z.object({
+  version: formatVersion(FORMAT_VERSION),
+  physics: z.string(),
+  goal: z.string(),
+  checksum: z.string(),
+  state: z.unknown(),
+});
+
+function digestOf(value: unknown): string {
+  return createHash("sha256")
+    .update(JSON.stringify(value) ?? "")
+    .digest("hex");
+}
+
+export function writeCheckpoint(file: string, goal: Goal, state: SearchState): void {
+  const checkpoint = {
+    version: FORMAT_VERSION,
+    physics: PHYSICS,
+    goal: digestOf(goal),
+    checksum: digestOf(state),
+    state,
+  };
+  writeFileAtomic(file, JSON.stringify(checkpoint));
+}
+
+/** `isCurrent` is false if another release's solver judged the designs in it. */
+export function readCheckpoint(file: string, goal: Goal): { state: SearchState; isCurrent: boolean } | undefined {
+  if (!existsSync(file)) return undefined;
+  const stored = validate(CHECKPOINT, readJson(file, MAX_BYTES), { file });
+  const advice = "choose another --out, or delete it to start again";
+  if (stored.checksum !== digestOf(stored.state))
+    throw new InputError(`the checkpoint is damaged; ${advice}`, { file });
+  if (stored.goal !== digestOf(goal)) {
+    throw new InputError(`a search with another --problem, --strict, --seed, --from or --nfp wrote this; ${advice}`, {
+      file,
+    });
+  }
+  return { state: stored.state as SearchState, isCurrent: stored.physics === PHYSICS };
+}

@@ -1,0 +1,82 @@
+import { identity, rowOf } from "../../../numeric/dense.ts";
+import type { Boundary } from "../../boundary/boundary.ts";
+import type { Solution } from "../../equilibrium/nearby.ts";
+import type { Metrics } from "../../metrics/names.ts";
+import type { Memory } from "../method/descent.ts";
+import type { Term } from "../method/model.ts";
+import { minorRadiusOf } from "./space.ts";
+import type { Tops } from "./tops.ts";
+
+/** Doubles in base64, since a lane travels as JSON. */
+export type Packed = string;
+
+/** One local search on one rung, between two tasks. */
+export interface Lane {
+  id: number;
+  /** Which trade between two objectives it makes. */
+  niche: number;
+  rung: number;
+  boundary: Boundary;
+  /** The length that its variables are scaled by. */
+  unit: number;
+  steps: number;
+  /** How far its merit has fallen on this rung. */
+  gained: number;
+  /** Tasks in a row whose moves a finer solve did not bear out. */
+  setbacks: number;
+  isFinished: boolean;
+  isPromoted?: boolean;
+  isCertified?: boolean;
+  /** Missing until a task has gone well. */
+  standing?: Standing;
+  /** Only on a lane whose every task ends with a cold check. */
+  checks?: { count: number; rejections: number };
+  tops?: Tops;
+  solution?: Omit<Solution, "state"> & { state: Packed };
+  truth?: (Packed | null)[];
+  memory?: { radius: number; prices: number[]; curvature: Packed };
+}
+
+export interface Standing {
+  /** Lower is better. It ranks the lanes of one rung and niche. */
+  merit: number;
+  /** What the design would score if it were feasible. */
+  score: number;
+  /** How far past the tolerance its worst violation lies; not positive when feasible. */
+  excess: number;
+  metrics: Metrics;
+}
+
+const FIRST_RADIUS = 0.1;
+const FIRST_CURVATURE = 0.1;
+const FIRST_PRICE = 1;
+
+export function newLane(id: number, niche: number, rung: number, boundary: Boundary): Lane {
+  const unit = minorRadiusOf(boundary);
+  return { id, niche, rung, boundary, unit, steps: 0, gained: 0, setbacks: 0, isFinished: false };
+}
+
+/** A lane that goes on from where another stands, with all that it has learnt. */
+export function successorOf(lane: Lane, id: number, rung: number): Lane {
+  const { niche, boundary, unit, solution, truth, memory } = lane;
+  const fresh = memory && { ...memory, radius: rung > lane.rung ? FIRST_RADIUS : memory.radius };
+  return { ...newLane(id, niche, rung, boundary), unit, solution, truth, memory: fresh };
+}
+
+/** Variables that are new on this rung get a guess at their curvature. */
+export function memoryOf({ memory }: Lane, size: number, terms: readonly Term[]): Memory {
+  const curvature = identity(size, FIRST_CURVATURE);
+  const prices = terms.map(({ weight }, term) => Math.min(weight, memory?.prices[term] ?? FIRST_PRICE));
+  const known = unpack(memory?.curvature ?? "");
+  const width = Math.sqrt(known.length);
+  for (let row = 0; row < width; row++) curvature.set(rowOf(known, width, row), row * size);
+  return { radius: memory?.radius ?? FIRST_RADIUS, curvature, prices };
+}
+
+export function pack(values: Float64Array): Packed {
+  return Buffer.from(values.buffer, values.byteOffset, values.byteLength).toString("base64");
+}
+
+export function unpack(text: Packed): Float64Array {
+  return new Float64Array(new Uint8Array(Buffer.from(text, "base64")).buffer);
+}

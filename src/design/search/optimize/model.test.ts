@@ -1,0 +1,64 @@
+import { describe, expect, it } from "vitest";
+import { addScaled, multiply, norm } from "../../../numeric/dense.ts";
+import { Random } from "../../../numeric/random.ts";
+import { sampledTriangularity } from "../../boundary/triangularity.ts";
+import { solveNear } from "../../equilibrium/nearby.ts";
+import { measure } from "../../metrics/metrics.ts";
+import { COSTLY_METRICS } from "../../metrics/names.ts";
+import { presetInput } from "../../presets.ts";
+import { assess } from "../../problems/assess.ts";
+import { PROBLEMS } from "../../problems/problem.ts";
+import { termValue } from "../method/model.ts";
+import { criteriaOf } from "./criteria.ts";
+import { designOf } from "./facets.ts";
+import { LADDER } from "./ladder.ts";
+import { EquilibriumModel } from "./model.ts";
+import { Space } from "./space.ts";
+import { genericStart } from "./starts.ts";
+import { rivalsOf, topsOf, triangularityAt } from "./tops.ts";
+
+const boundary = genericStart(PROBLEMS.p2, 3, new Random(1));
+const [rung] = LADDER;
+
+describe.each(Object.values(PROBLEMS))("$name", (problem) => {
+  const criteria = criteriaOf(problem, [1, 1], 1);
+
+  it("has a limit for each constraint that is zero where the tolerance runs out", () => {
+    const stages = [{ ns: 9, ftol: 1e-10, maxIterations: 5000 }];
+    const { equilibrium } = solveNear({ ...presetInput(boundary, "low_fidelity"), stages });
+    const design = designOf(boundary, equilibrium, topsOf(boundary));
+    const { metrics } = measure(design.scored, boundary, COSTLY_METRICS);
+    const limits = criteria.slice(problem.objectives.length);
+    for (const [index, { metric, margin, bound, tolerance }] of assess(problem, metrics).constraints.entries()) {
+      const expected = metric === "qi" ? Math.sqrt(metrics.qi / 10 ** (bound * (1 - tolerance))) - 1 : -margin;
+      expect(termValue(limits[index], limits[index].rows(design, metrics))).toBeCloseTo(expected, 9);
+    }
+  });
+
+  it("has derivatives that solving again bears out", () => {
+    const space = new Space(boundary, 1, 0.1);
+    const model = new EquilibriumModel({ criteria, space, rung, margin: 0.01 });
+    const point = model.start(space.locate(boundary));
+    const jacobians = model.differentiate(point);
+    const move = point.x.map((_, index) => 1e-5 * Math.cos(index));
+    const [ahead, behind] = [1, -1].map((sign) => model.evaluate(addScaled(point.x.slice(), sign, move)));
+    model.release();
+    for (const [term, jacobian] of jacobians.entries()) {
+      const change = ahead.rows[term].map((value, row) => (value - behind.rows[term][row]) / 2);
+      expect(norm(addScaled(multiply(jacobian, move), -1, change))).toBeLessThanOrEqual(0.05 * norm(change));
+    }
+  });
+});
+
+it("gives the benchmark's triangularity exactly while no rival passes a top", () => {
+  const tops = topsOf(boundary);
+  expect(triangularityAt(boundary, tops)).toBe(sampledTriangularity(boundary));
+  expect(Math.max(...rivalsOf(boundary, tops))).toBeLessThan(0);
+  expect(Math.max(...rivalsOf(boundary, [tops[0] + 1, tops[1]]))).toBeGreaterThan(0);
+});
+
+it("keeps a smaller space as the start of a larger one", () => {
+  const [small, large] = [2, 4].map((order) => new Space(boundary, order, 0.1).locate(boundary));
+  expect([small.length, large.length]).toEqual([24, 80]);
+  expect(large.subarray(0, 24)).toEqual(small);
+});

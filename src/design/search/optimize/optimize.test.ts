@@ -1,0 +1,70 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { assayer } from "../../../testing/cli.ts";
+import { scratchFile, scratchFolder } from "../../../testing/scratch.ts";
+import { resolveProblem } from "../../problems/read.ts";
+import { optimize, outputsOf } from "./optimize.ts";
+
+const PROBLEM = `
+version: 1
+name: gentle
+constraints:
+  - { metric: aspect_ratio, max: 12 }
+  - { metric: edge_rotational_transform_over_n_field_periods, transform: abs, min: 0.05 }
+  - { metric: edge_magnetic_mirror_ratio, max: 0.2 }
+objective: { metric: max_elongation, goal: minimize, worst: 10, best: 1 }
+`;
+
+it("resumes an interrupted search, and writes a submission that scores what it says", async () => {
+  const folder = scratchFolder({ "gentle.yaml": PROBLEM });
+  const [problemFile, out] = [join(folder, "gentle.yaml"), join(folder, "best.json")];
+  const { checkpoint, plot } = outputsOf(out);
+  const goal = { problem: resolveProblem(problemFile), strict: false, seed: 1, from: [] };
+  // Time passes only between tasks, so every machine takes the same ones: two rungs, then a cold check.
+  const rungs = [];
+  const search = (afterTask) => {
+    let seconds = 0;
+    const onTask = (_state, lane) => {
+      seconds += 20;
+      rungs.push(lane.rung);
+      afterTask();
+    };
+    return optimize({ goal, minutes: 0.6, out, workers: 1, clock: () => seconds, onTask });
+  };
+  const interrupt = () => {
+    throw new Error("interrupted");
+  };
+  await expect(search(interrupt)).rejects.toThrow("interrupted");
+  expect(existsSync(out)).toBe(false);
+  const { accepted, starts } = await search(() => {});
+  expect({ rungs, starts }).toEqual({ rungs: [0, 1, 1], starts: 1 });
+  expect(accepted[0].metrics.max_elongation).toBeLessThan(1.3);
+  expect(readFileSync(plot, "utf8")).toContain("Submission: 0.9");
+
+  const again = ["design", "optimize", "--problem", problemFile, "--minutes", "0.6", "--out", out, "--json"];
+  const { score } = JSON.parse(assayer(again).stdout);
+  const scored = assayer(["design", "score", out, "--problem", problemFile, "--no-cache", "--json"]);
+  expect(JSON.parse(scored.stdout)).toMatchObject({ score, verdicts: [{ decision: "accept" }] });
+
+  const refusal = (pattern) => ({ status: 2, stderr: expect.stringMatching(pattern) });
+  expect(assayer([...again, "--seed", "2"])).toMatchObject(refusal(/a search with another/));
+  const saved = readFileSync(checkpoint, "utf8");
+  writeFileSync(checkpoint, saved.replace('"starts":1', '"starts":2'));
+  expect(assayer(again)).toMatchObject(refusal(/damaged/));
+  writeFileSync(checkpoint, saved.replace('"version":1', '"version":2'));
+  expect(assayer(again)).toMatchObject(refusal(/newer than this Assayer/));
+});
+
+it("never replaces a file that it did not write", () => {
+  const out = scratchFile("best.json", "mine");
+  expect(assayer(["design", "optimize", "--out", out])).toMatchObject({ status: 2 });
+  expect(readFileSync(out, "utf8")).toBe("mine");
+});
+
+it("writes no submission when the time runs out first", () => {
+  const out = join(scratchFolder(), "best.json");
+  const { status, stdout } = assayer(["design", "optimize", "--minutes", "1e-9", "--out", out]);
+  expect({ status, isWritten: existsSync(out) }).toEqual({ status: 3, isWritten: false });
+  expect(stdout).toContain("no design accepted");
+});

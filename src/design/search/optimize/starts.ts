@@ -1,0 +1,75 @@
+import { InputError } from "../../../core/errors.ts";
+import { displayName, readText } from "../../../core/input/text.ts";
+import type { Random } from "../../../numeric/random.ts";
+import { activeModes, type Boundary, extentOf, resizeBoundary } from "../../boundary/boundary.ts";
+import { parseBoundaryJson, parseSubmission } from "../../boundary/read.ts";
+import { findDefects } from "../../boundary/validate.ts";
+import { metricsUsedBy, type Problem } from "../../problems/problem.ts";
+import { LADDER, SCORING, TRIAL_RUNG } from "./ladder.ts";
+import { minorRadiusOf, Space } from "./space.ts";
+
+const DEFAULT_ASPECT = 8;
+/** In the scaled variables. */
+const SHAKE = 0.03;
+const MAX_STARTS = 64;
+
+/**
+ * A random rotating ellipse around a helical axis. Where `qi` matters, it also gets what near-axis theory asks of
+ * such a field: a mirror along each period, and an axis that is straight where the field is strongest and weakest.
+ */
+export function genericStart(problem: Problem, nfp: number, random: Random): Boundary {
+  const aspectLimit = problem.constraints.find(
+    ({ metric, relation }) => metric === "aspect_ratio" && relation === "<=",
+  );
+  const radius = 1 / Math.max(2.5, Math.min(aspectLimit?.bound ?? DEFAULT_ASPECT, 20));
+  const root = Math.sqrt(random.uniform(1.3, 3));
+  const circular = (radius * (root + 1 / root)) / 2;
+  const rotating = (radius * (root - 1 / root)) / 2;
+  const isIsodynamic = metricsUsedBy(problem).includes("qi");
+  const helix = isIsodynamic ? random.uniform(0, 0.6) / nfp : random.uniform(0.2, 1.2) / (nfp + 1);
+  const straightening = isIsodynamic ? random.uniform(0, 1) / (1 + 4 * nfp * nfp) : 0;
+  const mirror = isIsodynamic ? -radius * random.uniform(0.04, 0.06) : 0;
+  const triangle = radius * random.uniform(-0.1, 0.1);
+  return {
+    r_cos: [
+      [0, 0, 1, helix, -straightening],
+      [0, mirror, circular, mirror - rotating, 0],
+      [0, 0, triangle, 0, 0],
+    ],
+    z_sin: [
+      [0, 0, 0, -helix, straightening * random.uniform(-2, 2)],
+      [0, mirror, circular, mirror + rotating, 0],
+      [0, 0, 0, 0, 0],
+    ],
+    n_field_periods: nfp,
+  };
+}
+
+/** The lowest rung whose solver keeps every mode of the boundary, with some to spare. */
+export function entryRung(boundary: Boundary): number {
+  const order = Math.max(...activeModes(boundary).map(({ m, n }) => Math.max(m, Math.abs(n))));
+  const rung = LADDER.findIndex((candidate) => candidate.order >= order || candidate.mpol === SCORING.mpol);
+  return Math.max(TRIAL_RUNG, rung);
+}
+
+/** The boundaries of a submission, without the modes that `high_fidelity` would drop or change its resolution for. */
+export function readStarts(file: string, onNotice: (message: string) => void): Boundary[] {
+  const place = { file: displayName(file) };
+  const boundaries = parseSubmission(parseBoundaryJson(readText(file), place), place);
+  if (boundaries.length > MAX_STARTS) throw new InputError(`more than ${MAX_STARTS} boundaries to start from`, place);
+  return boundaries.map((given) => {
+    const { m, n } = extentOf(given);
+    const boundary = resizeBoundary(given, { m: Math.min(m, SCORING.mpol - 1), n: Math.min(n, SCORING.ntor) });
+    const [defect] = findDefects(boundary);
+    if (defect) throw new InputError(`cannot start from this: ${defect.message}`, place);
+    const dropped = activeModes(given).length - activeModes(boundary).length;
+    if (dropped > 0) onNotice(`warning: left out ${dropped} modes with m ≥ ${SCORING.mpol} or |n| > ${SCORING.ntor}`);
+    return boundary;
+  });
+}
+
+/** A neighbour, for a thread that has nothing better to do. */
+export function shaken(boundary: Boundary, random: Random): Boundary {
+  const space = new Space(boundary, LADDER[0].order, minorRadiusOf(boundary));
+  return space.boundaryAt(space.locate(boundary).map((value) => value + random.normal(0, SHAKE)));
+}
