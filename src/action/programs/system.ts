@@ -27,7 +27,7 @@ const interpreter: ProgramModel = (call) => {
 export const SYSTEM: Models = {
   ...named(INERT, inert),
   pgrep: program("f|full l|list-name a|list-full x|exact c|count n|newest o|oldest i|ignore-case u|euid= P|parent= d="),
-  who: program("a|all b|boot H|heading m q|count r|runlevel s|short u|users T", (call, args) => {
+  who: program("a|all b|boot H|heading l|login m q|count r|runlevel s|short u|users T", (call, args) => {
     for (const file of args.operands.length === 1 ? args.operands : []) call.read(file);
   }),
   hostname: program({ flags: "s|short I|all-ip-addresses", isPartial: true }, (call, args) => {

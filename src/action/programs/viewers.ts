@@ -97,6 +97,7 @@ export const VIEWERS: Models = {
     diff,
   ),
   cmp: reader("b|print-bytes i|ignore-initial= l|verbose n|bytes= s|quiet|silent"),
+  envsubst: program({ flags: "v|variables", toleratesDoubt: true }),
   rev: reader("0|zero"),
   column: reader({
     flags: `t|table n|table-name= O|table-order= N|table-columns= l|table-columns-limit= d|table-noheadings

@@ -55,7 +55,7 @@ describe("compressors", () =>
   testVerdicts({
     accept: `
       gzip -9 logs/*.log; gunzip a.gz b.tgz; xz -T0 -k big; bzip2 -d c.bz2; zstd -19 --rm d
-      zcat /var/log/a.gz; gzip -dc /opt/a.gz; gzip -t /opt/a.gz; xz -l /opt/a.xz
+      zcat /var/log/a.gz *.gz; gzip -dc /opt/a.gz; gzip -t /opt/a.gz; xz -l /opt/a.xz
       zstd -d /opt/a.zst -o a`,
     reject: `
       gzip /var/log/syslog

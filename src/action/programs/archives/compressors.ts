@@ -3,7 +3,7 @@ import { concat, dropSuffix, isKnown, knownSuffix, mayContain, show, type Text }
 import type { Arguments } from "../engine/arguments.ts";
 import { readInputs } from "../engine/inputs.ts";
 import { siblingsOf } from "../engine/paths.ts";
-import { type Models, program, stating, unclearArgument } from "../engine/program.ts";
+import { type Models, mayReadAnything, program, stating, unclearArgument } from "../engine/program.ts";
 import type { Invocation, ProgramModel } from "../invocation.ts";
 
 interface Compressor {
@@ -68,7 +68,10 @@ function replaceFile(call: Invocation, args: Arguments, tool: Compressor, mode: 
 }
 
 function compressor(tool: Compressor, mode: Mode): ProgramModel {
-  return program({ flags: `${COMMON} ${tool.flags}`, isPartial: true, settings: tool.settings }, (call, args) => {
+  const toleratesDoubt = mode === "print" && !tool.isZstd;
+  const syntax = { flags: `${COMMON} ${tool.flags}`, isPartial: true, settings: tool.settings, toleratesDoubt };
+  return program(syntax, (call, args) => {
+    if (args.doubt !== undefined) mayReadAnything(call, "a file that an unknown flag leads to");
     // Zstd reads on after the letter o, and takes its value from the next argument.
     if (args.has("o") && call.args.some((word) => /^-[^-]*o./s.test(show(word)))) {
       call.opaque("unknown-flag", `${call.name} -o must stand apart from its value`);

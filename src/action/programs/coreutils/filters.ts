@@ -158,6 +158,7 @@ export const FILTERS: Models = {
   cksum: reader(`${CHECKSUM} a|algorithm= l|length= untagged debug base64 raw`),
   sum: reader("r s|sysv"),
   tsort: reader(""),
+  dircolors: reader("b|sh|bourne-shell c|csh|c-shell p|print-database print-ls-colors"),
   ptx: program(
     `A|auto-reference F|flag-truncation= M|macro-name= O R|right-side-refs S|sentence-regexp= T format= W|word-regexp=
     b|break-file=:read f|ignore-case g|gap-size= i|ignore-file=:read o|only-file=:read r|references w|width=`,

@@ -32,7 +32,10 @@ class Scanner {
     for (this.take(SEPARATORS); this.index < this.script.length; this.take(SEPARATORS)) {
       if (this.address() && this.take(/[ \t]*,[ \t]*/y) !== undefined) this.address();
       this.take(/[ \t]*(?:![ \t]*)?/y);
-      this.command(this.next());
+      const letter = this.next();
+      // An empty variable leaves `,5p`, which every sed refuses before it goes further.
+      if (letter === ",") return;
+      this.command(letter);
     }
   }
 
