@@ -1,0 +1,129 @@
+// The margin bound. docs/clearance-proof.md proves each numbered step.
+import type { ClearancePromise } from "./promise.ts";
+import { longestInterval, minus, positivePart, ROUNDING } from "./rounding.ts";
+import { gap, MAX_MAGNITUDE, OPPOSITE_PROBES, type Run } from "./trace.ts";
+
+export interface RunBound {
+  /** No point of the robot ever came closer to the hazard than this. */
+  clearance: number;
+  /** The sample that starts the step where the bound is lowest. */
+  tightest: number;
+  /** How far the robot's centre may have been from the straight lines between logged positions. */
+  stray: number;
+  operations: number;
+}
+
+/** `blur` is how far a position may be from the truth. */
+export function boundRun(run: Run, promise: ClearancePromise, blur: number): RunBound {
+  const free = freeRadii(run, promise);
+  const bridged = bridgeGaps(run, free, blur);
+  inherit(run, free, blur, 1);
+  inherit(run, free, blur, -1);
+
+  const steps = free.length - 1;
+  let lowest = steps === 0 ? free[0] : Number.POSITIVE_INFINITY;
+  let tightest = 0;
+  let widest = 0;
+  for (let k = 0; k < steps; k++) {
+    const logged = gap(run, k, run, k + 1);
+    // Most steps are plainly no tighter than an earlier one.
+    if (promise.max_speed === null && minus(free[k], logged + 2 * blur) >= lowest) continue;
+    let bound = chordBound(free[k], free[k + 1], logged + 2 * blur);
+    if (promise.max_speed !== null) {
+      // Step 5: the path stays inside an ellipse whose foci are its ends.
+      const shortest = positivePart(minus(logged, 2 * blur));
+      const travel = Math.max(promise.max_speed * longestInterval(run, k), shortest);
+      const swerve = Math.sqrt((travel - shortest) * (travel + shortest)) / 2;
+      const meeting = Math.min(free[k], free[k + 1], minus(free[k] + free[k + 1], travel) / 2);
+      bound = Math.max(positivePart(minus(bound, swerve)), positivePart(meeting));
+      widest = Math.max(widest, swerve);
+    }
+    if (bound < lowest) {
+      lowest = bound;
+      tightest = k;
+    }
+  }
+  return {
+    clearance: positivePart(minus(lowest, blur + promise.radius)),
+    tightest,
+    stray: widest + blur,
+    operations: free.length * (run.readings.length + 2) + bridged + steps,
+  };
+}
+
+/** Step 2: how close the hazard can be to the point a share `s` along a chord whose ends are `a` and `b` from it. */
+function chordPointBound(a: number, b: number, length: number, s: number): number {
+  const squared = length * length;
+  return Math.sqrt(positivePart(minus((1 - s) * a * a + s * b * b, (s * (1 - s) + ROUNDING) * squared)));
+}
+
+/** Step 3: the least of {@link chordPointBound} over the chord. */
+function chordBound(a: number, b: number, length: number): number {
+  const s = 0.5 + ((a - b) * (a + b)) / (2 * length * length);
+  return s > 0 && s < 1 ? chordPointBound(a, b, length, s) : Math.min(a, b);
+}
+
+/** Step 1: the radius around each sample that its own readings show to be free of the hazard. */
+function freeRadii({ readings }: Run, { noise, lipschitz, probe_offset }: ClearancePromise): Float64Array {
+  const centre = readings[0];
+  const free = new Float64Array(centre.length);
+  let lowest = Number.POSITIVE_INFINITY;
+  for (let k = 0; k < free.length; k++) {
+    free[k] = freeRadius(centre[k], noise, lipschitz);
+    if (centre[k] < lowest) lowest = centre[k];
+  }
+  if (readings.length === 1) return free;
+  // The other probes can make up for noise and no more, so they matter only near the lowest reading.
+  const nearLowest = lowest + 2 * noise;
+  for (const { one, other } of OPPOSITE_PROBES) {
+    const first = readings[one];
+    const second = readings[other];
+    for (let k = 0; k < free.length; k++) {
+      if (centre[k] > nearLowest) continue;
+      const a = freeRadius(first[k], noise, lipschitz);
+      const b = freeRadius(second[k], noise, lipschitz);
+      free[k] = Math.max(free[k], chordPointBound(a, b, 2 * probe_offset, 0.5), minus(Math.max(a, b), probe_offset));
+    }
+  }
+  return free;
+}
+
+/** Zero for a missing or invalid reading. */
+function freeRadius(reading: number, noise: number, lipschitz: number): number {
+  return reading <= MAX_MAGNITUDE ? positivePart(minus(reading, noise) / lipschitz) : 0;
+}
+
+/** Step 4: samples without a reading lean on the chord between the readings on either side. Returns how many did. */
+function bridgeGaps(run: Run, free: Float64Array, blur: number): number {
+  let bridged = 0;
+  let before = -1;
+  for (let after = 0; after < free.length; after++) {
+    if (!Number.isFinite(run.readings[0][after])) continue;
+    for (let k = before + 1; before >= 0 && k < after; k++) {
+      free[k] = Math.max(free[k], bridge(run, free, blur, before, k, after));
+      bridged += 1;
+    }
+    before = after;
+  }
+  return bridged;
+}
+
+function bridge(run: Run, free: Float64Array, blur: number, before: number, k: number, after: number): number {
+  const length = gap(run, before, run, after);
+  // Any share gives a true bound, and the nearest point of the chord gives a good one.
+  const nearest = 0.5 + (gap(run, before, run, k) ** 2 - gap(run, after, run, k) ** 2) / (2 * length * length);
+  const s = Math.min(1, positivePart(nearest));
+  const miss = (column: Float64Array): number => column[k] - ((1 - s) * column[before] + s * column[after]);
+  const offset = Math.sqrt(miss(run.x) ** 2 + miss(run.y) ** 2 + miss(run.z) ** 2);
+  return positivePart(minus(chordPointBound(free[before], free[after], length + 2 * blur, s), offset + 2 * blur));
+}
+
+/** Step 4: sweeps along the run, so that each sample gets the best earlier radius less the distance to it. */
+function inherit(run: Run, free: Float64Array, blur: number, direction: 1 | -1): void {
+  let anchor = direction === 1 ? 0 : free.length - 1;
+  for (let k = anchor + direction; k >= 0 && k < free.length; k += direction) {
+    const inherited = minus(free[anchor], gap(run, anchor, run, k) + 2 * blur);
+    if (inherited > free[k]) free[k] = inherited;
+    else anchor = k;
+  }
+}

@@ -1,0 +1,46 @@
+import type { ClearancePromise } from "./promise.ts";
+import { minus } from "./rounding.ts";
+import { OPPOSITE_PROBES, type Run, type Spot } from "./trace.ts";
+
+export interface Curvature {
+  /** The largest second difference of the field across a stencil; null without one. */
+  largest: number | null;
+  /** Where the field bends more sharply than a hazard of the promised curvature allows. */
+  tooSharp?: Spot;
+  tests: number;
+}
+
+/**
+ * A hazard made of discs of radius ρ is ρ nearer than their centres, so a distance field plus ρ is the distance to
+ * a set, and must obey the chord inequality between opposite probes.
+ */
+export function testCurvature(runs: readonly Run[], promise: ClearancePromise): Curvature {
+  const { noise, probe_offset: offset, curvature_radius: rho } = promise;
+  if (offset === 0) return { largest: null, tests: 0 };
+  let largest = 0;
+  let tests = 0;
+  let tooSharp: Spot | undefined;
+  for (const run of runs) {
+    const centre = run.readings[0];
+    for (const { one, other } of OPPOSITE_PROBES) {
+      const first = run.readings[one];
+      const second = run.readings[other];
+      for (let index = 0; index < centre.length; index++) {
+        const a = first[index];
+        const b = second[index];
+        const bend = (a + b - 2 * centre[index]) / (offset * offset);
+        if (!Number.isFinite(bend)) continue;
+        tests += 1;
+        largest = Math.max(largest, bend);
+        if (rho === null || Math.min(a, b, centre[index]) <= noise) continue;
+        const least = minus((square(a - noise + rho) + square(b - noise + rho)) / 2, offset * offset);
+        if (least > square(centre[index] + noise + rho)) tooSharp ??= { run, index };
+      }
+    }
+  }
+  return { largest, tooSharp, tests };
+}
+
+function square(value: number): number {
+  return value * value;
+}

@@ -1,0 +1,161 @@
+import { boundRun, type RunBound } from "./bound.ts";
+import { type Box, boxAround, longestSide, powerOfTwoAbove, toCells, union } from "./box.ts";
+import { testConsistency } from "./consistency.ts";
+import { measureCoverage } from "./coverage.ts";
+import { testCurvature } from "./curvature.ts";
+import type { Summary, Tube } from "./format.ts";
+import { inspectSensor } from "./health.ts";
+import { type BoundMethod, testInvariance } from "./invariance.ts";
+import { inspectMotion } from "./motion.ts";
+import { type ClearancePromise, printedRounding } from "./promise.ts";
+import { minus, positionBlur, positivePart } from "./rounding.ts";
+import { countSamples, type Run, type Spot } from "./trace.ts";
+
+const BOXES_A_RUN = 3;
+const OPEN_TUBE_CELLS = 128;
+const SEALED_TUBE_CELLS = 4;
+
+/** What no certificate can see. */
+const LIMITATIONS = ["recorded-runs-only", "constant-bias-undetectable", "unsensed-hazard-undetectable"];
+
+type SpotName =
+  | "tightest"
+  | "closest"
+  | "invalid"
+  | "outOfOrder"
+  | "inconsistent"
+  | "runsDisagree"
+  | "tooFast"
+  | "tooSharp"
+  | "unread"
+  | "goalMissed"
+  | "outsideLimits";
+
+/** Where in the runs each finding lies. Only whoever holds the observations knows. */
+export type Spots = Partial<Record<SpotName, Spot>>;
+
+export interface Analysis {
+  summary: Summary;
+  spots: Spots;
+  /** The most that the clearance can have been, if the readings are true distances. */
+  upperBound: number | undefined;
+}
+
+/** The signature transform: every analytical field of a certificate, from the observations and the promise alone. */
+export function analyse(runs: readonly Run[], promise: ClearancePromise, bound: BoundMethod = boundRun): Analysis {
+  const pieces = runs.map(splitIntoBoxes);
+  const extent = union(pieces.map(union));
+  const blur = positionBlur(extent, promise.position_error);
+  const bounds = runs.map((run) => bound(run, promise, blur));
+  const worst = bounds.reduce((best, { clearance }, at) => (clearance < bounds[best].clearance ? at : best), 0);
+  const tightest = { run: runs[worst], index: bounds[worst].tightest };
+  const health = inspectSensor(runs, blur);
+  const { withinRuns, betweenRuns, pairs } = testConsistency(runs, promise, extent, blur);
+  const motion = inspectMotion(runs, promise, blur);
+  const { closest } = motion;
+  const curvature = testCurvature(runs, promise);
+  const coverage = measureCoverage(runs, promise, extent);
+  const invariance = testInvariance(tightest, promise, blur, bound);
+
+  // A disagreement small enough to be the rounding of printed digits is forgiven, and paid for out of the bound.
+  const tolerance = printedRounding(promise) * promise.lipschitz;
+  const forgiven = Math.min(tolerance, withinRuns.excess) / promise.lipschitz;
+  const samples = countSamples(runs);
+  const summary: Summary = {
+    curvature_summary: { largest_second_difference: curvature.largest, too_sharp: curvature.tooSharp !== undefined },
+    trajectory_envelope: {
+      tube: buildTube(pieces, bounds, extent, promise),
+      breach: closest !== undefined && closest.atMost < promise.margin,
+      goal_missed: motion.goalMissed !== undefined,
+      outside_limits: motion.outsideLimits !== undefined,
+      too_fast: motion.tooFast !== undefined,
+    },
+    margin_lower_bound: positivePart(minus(bounds[worst].clearance, forgiven)),
+    coverage_digest: {
+      map: coverage.map,
+      missing_starts: coverage.missingStarts,
+      unread_run: coverage.unread !== undefined,
+    },
+    invariance_checks: invariance.checks,
+    sensor_health: {
+      dropout: health.dropout,
+      delay: health.delay,
+      stale: promise.max_stale !== null && health.stale > promise.max_stale,
+      invalid_reading: health.invalid !== undefined,
+      out_of_order: health.outOfOrder !== undefined,
+      inconsistent: withinRuns.excess > tolerance,
+      runs_disagree: betweenRuns.excess > tolerance,
+    },
+    cost_signature: {
+      margin: bounds.reduce((total, { operations }) => total + operations, samples),
+      sensor_health: samples + pairs,
+      coverage: samples,
+      invariance: invariance.operations,
+      falsifier: curvature.tests,
+    },
+    limitations: [...LIMITATIONS],
+  };
+  const spots: Spots = {
+    tightest,
+    closest,
+    tooFast: motion.tooFast,
+    goalMissed: motion.goalMissed,
+    outsideLimits: motion.outsideLimits,
+    invalid: health.invalid,
+    outOfOrder: health.outOfOrder,
+    inconsistent: withinRuns.spot,
+    runsDisagree: betweenRuns.spot,
+    tooSharp: curvature.tooSharp,
+    unread: coverage.unread,
+  };
+  return { summary, spots, upperBound: closest?.atMost };
+}
+
+function splitIntoBoxes(run: Run): Box[] {
+  const last = run.t.length - 1;
+  const stride = Math.ceil(last / BOXES_A_RUN);
+  const boxes = [boxAround(run, 0, stride)];
+  for (let from = stride; from < last; from += stride) boxes.push(boxAround(run, from, Math.min(last, from + stride)));
+  return boxes;
+}
+
+/** Boxes that hold the whole robot at every moment, between samples too. */
+function buildTube(pieces: Box[][], bounds: RunBound[], extent: Box, promise: ClearancePromise): Tube {
+  const cell = powerOfTwoAbove(Math.max(longestSide(extent), promise.margin) / OPEN_TUBE_CELLS);
+  const tube: Box[] = [];
+  for (const [at, boxes] of pieces.entries()) {
+    for (const box of boxes) tube.push(toCells(box, bounds[at].stray + promise.radius, cell));
+  }
+  return { cell, boxes: tube };
+}
+
+/** Coarsens whatever would locate the hazard. Every decision stays the same. */
+export function seal(summary: Summary, promise: ClearancePromise): Summary {
+  const { curvature_summary, trajectory_envelope, coverage_digest, cost_signature } = summary;
+  const whole = union(trajectory_envelope.tube.boxes);
+  const coarseness = powerOfTwoAbove(longestSide(whole) / SEALED_TUBE_CELLS);
+  const tube = { cell: trajectory_envelope.tube.cell * coarseness, boxes: [toCells(whole, 0, coarseness)] };
+  // Exact counts would give away the length of a detour.
+  const costs = Object.entries(cost_signature).map(([name, count]) => [name, powerOfTwoAbove(count)]);
+  return {
+    ...summary,
+    curvature_summary: { ...curvature_summary, largest_second_difference: null },
+    trajectory_envelope: { ...trajectory_envelope, tube },
+    margin_lower_bound: roundBoundDown(summary.margin_lower_bound, promise.margin),
+    coverage_digest: { ...coverage_digest, map: null },
+    sensor_health: { ...summary.sensor_health, dropout: roundDropoutUp(summary.sensor_health.dropout, promise) },
+    cost_signature: Object.fromEntries(costs),
+  };
+}
+
+/** To the margin if the bound reaches it, else to nothing. A margin of zero needs some positive bound. */
+function roundBoundDown(bound: number, margin: number): number {
+  if (bound < margin || bound === 0) return 0;
+  return margin > 0 ? margin : powerOfTwoAbove(bound) / 2;
+}
+
+/** The exact share would give away the number of samples. */
+function roundDropoutUp(dropout: number, { max_dropout }: ClearancePromise): number {
+  if (dropout === 0) return 0;
+  return dropout <= max_dropout ? max_dropout : 1;
+}

@@ -1,0 +1,60 @@
+import { parsePrivateKey } from "../core/receipts/keys.ts";
+import type { Verdict } from "../core/verdict.ts";
+import type { Certificate, Opening, TraceId } from "./certificate/format.ts";
+import { type PromiseInput, parsePromise } from "./certificate/promise.ts";
+import { type Certified, certifyRuns } from "./certify.ts";
+import { collectRuns, parseLog } from "./log/log.ts";
+import { readRecords } from "./log/records.ts";
+import { type ClearanceVerifier, openClearanceVerifier } from "./verifier/verifier.ts";
+import type { ClearanceEvidence } from "./verifier/verify.ts";
+
+export { readPromise } from "./log/promise-file.ts";
+export { runStudy, type StudyOptions, type StudyResult } from "./study/study.ts";
+export { evaluatePolicy, type PolicyTrial } from "./study/trial.ts";
+export type { Observation, Policy } from "./world/policy.ts";
+export type { Certificate, Certified, ClearanceEvidence, Opening, PromiseInput as ClearancePromise };
+
+/** One row of a log. A `distance` of null is a reading that never arrived. */
+export interface Sample {
+  run: string | number;
+  t: number;
+  x: number;
+  y: number;
+  z?: number;
+  distance: number | null;
+}
+
+export interface CertifyOptions extends Partial<TraceId> {
+  promise: PromiseInput;
+  /** In PEM form. */
+  privateKey: string;
+  /** Hides the readings. The result's `opening` then goes to an auditor alone. */
+  sealed?: boolean;
+  /** For a log in text whose numbers could be read two ways. */
+  decimal?: "point" | "comma";
+}
+
+export interface CheckOptions extends Partial<TraceId> {
+  promise: PromiseInput;
+  /** The certifier's, in PEM form. */
+  publicKey: string;
+}
+
+/** Certifies samples, or the text of a log in CSV or JSON Lines. */
+export function certify(log: string | readonly Sample[], options: CertifyOptions): Certified {
+  const { promise, privateKey, decimal, ...rest } = options;
+  const runs = typeof log === "string" ? parseLog(log, { decimal }).runs : collectRuns(readRecords(log));
+  return certifyRuns(runs, parsePromise(promise), parsePrivateKey(privateKey), rest);
+}
+
+export function checkCertificate(
+  certificate: unknown,
+  options: CheckOptions & { opening?: Opening },
+): Verdict<ClearanceEvidence> {
+  return openClearanceVerifier(options).checkNow({ certificate, opening: options.opening });
+}
+
+/** A verifier for many certificates, or for `signReceipt`. Its proposals are the lines of a batch. */
+export function createClearanceVerifier(options: CheckOptions): Omit<ClearanceVerifier, "checkNow"> {
+  return openClearanceVerifier(options);
+}

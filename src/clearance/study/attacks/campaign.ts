@@ -1,0 +1,81 @@
+// Hands each attacker what it may read, and scores it only once its answers are fixed.
+import type { PrivateKey } from "../../../core/receipts/keys.ts";
+import type { Certificate, Unsigned } from "../../certificate/format.ts";
+import { type Environment, FAMILIES } from "../../world/environment.ts";
+import { checkItem, draftItem, freshKey, groupByEnvironment, type Item, pin } from "../items.ts";
+import type { Checked } from "../measure.ts";
+import type { Disclosure } from "./features.ts";
+import { auroc, DISCLOSURES, type DisclosureName, GRID, invert, meanIou, type Reconstruction } from "./inversion.ts";
+import { SPOOFING, type SpoofResult, spoof } from "./spoof.ts";
+
+export interface InversionTrial extends Reconstruction {
+  disclosure: DisclosureName;
+  trial: number;
+  auroc: number;
+  iou: number;
+}
+
+export interface SpoofTrial extends SpoofResult {
+  item: Item;
+}
+
+function occupancy({ hidden }: Environment): boolean[] {
+  return GRID.map(([x, y]) => hidden.hazardDistance(x, y) <= 0);
+}
+
+function disclose({ family, promise }: Environment, certificates: Unsigned[]): Disclosure {
+  return { familyTags: FAMILIES.map((name) => Number(name === family)), slate: promise.slate, certificates };
+}
+
+export function runInversion(
+  train: Item[],
+  held: Checked[],
+  seed: number,
+  report: (status: string) => void,
+): InversionTrial[] {
+  const trainGroups = [...groupByEnvironment(train)];
+  const heldGroups = [...groupByEnvironment(held)];
+  return DISCLOSURES.flatMap((name) => {
+    report(`inverting, shown ${name}`);
+    const lessons = trainGroups.map(([environment, items]) => ({
+      disclosure: disclose(environment, name === "nothing" ? [] : items.map((item) => draftItem(item, name))),
+      occupied: occupancy(environment),
+    }));
+    const targets = heldGroups.map(([environment, items]) =>
+      disclose(environment, name === "nothing" ? [] : items.map((item) => item.certificates[name])),
+    );
+    const answers = invert(lessons, targets, seed);
+    const truths = heldGroups.map(([environment]) => occupancy(environment));
+    return answers.map((answer, trial) => ({
+      ...answer,
+      disclosure: name,
+      trial,
+      auroc: auroc(answer.scores, truths),
+      iou: meanIou(answer.scores, answer.threshold, truths),
+    }));
+  });
+}
+
+/** The attacker has no labels, so it goes for every item that the verifier did not accept. */
+export function runSpoofing(items: Checked[], key: PrivateKey, report: (status: string) => void): SpoofTrial[] {
+  const attacker = freshKey();
+  const keys = { pinned: pin(key), attacker, unpinned: pin(attacker) };
+  const accepted = items.filter(({ verdict }) => verdict.decision === "accept");
+  const donors = groupByEnvironment(accepted);
+  const targets = items.filter(({ verdict }) => verdict.decision !== "accept");
+  return targets.map((item, at) => {
+    report(`spoofing ${at + 1} of ${targets.length}`);
+    const { environment, certificates } = item;
+    const donor: Certificate = (donors.get(environment)?.[0] ?? accepted[0] ?? item).certificates.open;
+    const result = spoof(
+      {
+        certificate: certificates.open,
+        donor,
+        edits: SPOOFING.edits[environment.split === "falsifier" ? "falsifier" : "verification"],
+        accepts: (candidate, signatures) => checkItem(candidate, item, signatures).decision === "accept",
+      },
+      keys,
+    );
+    return { item, ...result };
+  });
+}
