@@ -35,7 +35,11 @@ export const COMMANDS: CommandTree = {
 
   clearance: {
     summary: "certify and check that recorded runs kept clear of a hazard",
-    commands: {},
+    commands: {
+      certify: { summary: "sign a certificate for a log of runs", load: () => import("./clearance/certify.ts") },
+      check: { summary: "check a certificate against a promise", load: () => import("./clearance/check.ts") },
+      study: { summary: "measure the verifier on its toy world", load: () => import("./clearance/study.ts") },
+    },
   },
 
   audit: {
@@ -43,6 +47,7 @@ export const COMMANDS: CommandTree = {
     commands: {
       action: { summary: "audit the action verifier", load: () => import("./action/audit.ts") },
       design: { summary: "audit the design verifier", load: () => import("./design/audit.ts") },
+      clearance: { summary: "audit the clearance verifier", load: () => import("./clearance/audit.ts") },
     },
   },
 

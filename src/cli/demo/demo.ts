@@ -1,7 +1,11 @@
 import type { Command } from "commander";
 
 /** Each part's file exports `show`, which prints its example. */
-const PARTS: (() => Promise<{ show(): Promise<void> }>)[] = [() => import("./action.ts"), () => import("./design.ts")];
+const PARTS: (() => Promise<{ show(): Promise<void> }>)[] = [
+  () => import("./action.ts"),
+  () => import("./design.ts"),
+  () => import("./clearance.ts"),
+];
 
 export function define(command: Command): void {
   command.action(async () => {
