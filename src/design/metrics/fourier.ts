@@ -1,6 +1,9 @@
 import type { ModeList } from "../equilibrium/types.ts";
 
-/** Σ coefficients · cos(mθ − nζ), or the same with sines. ζ = nfp·φ runs to 2π in one field period. */
+/**
+ * Σ coefficients · cos(mθ − nζ), or the same with sines. ζ = nfp·φ runs to 2π in one field period.
+ * The modes are those of {@link listModes}, with none left out.
+ */
 export interface Series {
   readonly parity: "cos" | "sin";
   readonly modes: ModeList;
@@ -86,6 +89,33 @@ export function largestMode(modes: ModeList): { m: number; n: number } {
   return { m: modes.m[modes.m.length - 1], n: modes.n[modes.n.length - 1] };
 }
 
+/** cos(nζ) and sin(nζ), for n from −maxN to maxN. */
+class SignedHarmonics {
+  readonly cos: Float64Array;
+  readonly sin: Float64Array;
+  private readonly maxN: number;
+  private readonly positive: HarmonicTable;
+  private zeta = Number.NaN;
+
+  constructor(maxN: number) {
+    this.maxN = maxN;
+    this.cos = new Float64Array(2 * maxN + 1);
+    this.sin = new Float64Array(2 * maxN + 1);
+    this.positive = { cos: this.cos.subarray(maxN), sin: this.sin.subarray(maxN) };
+  }
+
+  moveTo(zeta: number): void {
+    if (zeta === this.zeta) return;
+    this.zeta = zeta;
+    const { cos, sin, maxN, positive } = this;
+    fillHarmonics(zeta, positive.cos, positive.sin);
+    for (let n = 1; n <= maxN; n++) {
+      cos[maxN - n] = cos[maxN + n];
+      sin[maxN - n] = -sin[maxN + n];
+    }
+  }
+}
+
 /** The series at every θ of every ζ, with θ running fastest. `shear[j]` is added to each θ at the j-th ζ. */
 export function sampleGrid(
   series: Series,
@@ -97,21 +127,21 @@ export function sampleGrid(
   const largest = largestMode(modes);
   const rows = largest.m + 1;
   const poloidal = harmonicTable(thetas, rows);
-  const [cosN, sinN] = [new Float64Array(largest.n + 1), new Float64Array(largest.n + 1)];
+  const toroidal = new SignedHarmonics(largest.n);
+  const { cos: cosN, sin: sinN } = toroidal;
   const [cosShift, sinShift] = [new Float64Array(rows), new Float64Array(rows)];
   const [even, odd] = [new Float64Array(rows), new Float64Array(rows)];
   const values = new Float64Array(thetas.length * zetas.length);
 
   for (let j = 0; j < zetas.length; j++) {
-    fillHarmonics(zetas[j], cosN, sinN);
+    toroidal.moveTo(zetas[j]);
     fillHarmonics(shear?.[j] ?? 0, cosShift, sinShift);
     for (let index = 0, m = 0; m < rows; m++) {
       let withCos = 0;
       let withSin = 0;
-      for (; index < coefficients.length && modes.m[index] === m; index++) {
-        const n = modes.n[index];
-        withCos += coefficients[index] * cosN[Math.abs(n)];
-        withSin += coefficients[index] * (n < 0 ? -sinN[-n] : sinN[n]);
+      for (let column = m === 0 ? largest.n : 0; column < cosN.length; column++, index++) {
+        withCos += coefficients[index] * cosN[column];
+        withSin += coefficients[index] * sinN[column];
       }
       const a = parity === "cos" ? withCos : -withSin;
       const b = parity === "cos" ? withSin : withCos;
@@ -152,41 +182,52 @@ function sumPoloidal(even: Float64Array, odd: Float64Array, table: HarmonicTable
 
 /** Evaluates any series over one list of modes at scattered points, sharing the phases among them. */
 export class PointSampler {
-  private readonly modes: ModeList;
   private readonly cos: Float64Array;
   private readonly sin: Float64Array;
   private readonly poloidal: HarmonicTable;
-  private readonly toroidal: HarmonicTable;
+  private readonly toroidal: SignedHarmonics;
 
   constructor(modes: ModeList) {
     const { m, n } = largestMode(modes);
-    this.modes = modes;
     this.cos = new Float64Array(modes.m.length);
     this.sin = new Float64Array(modes.m.length);
     this.poloidal = { cos: new Float64Array(m + 1), sin: new Float64Array(m + 1) };
-    this.toroidal = { cos: new Float64Array(n + 1), sin: new Float64Array(n + 1) };
+    this.toroidal = new SignedHarmonics(n);
   }
 
   moveTo(theta: number, zeta: number): void {
-    const { modes, poloidal, toroidal, cos, sin } = this;
+    const { poloidal, toroidal, cos, sin } = this;
     fillHarmonics(theta, poloidal.cos, poloidal.sin);
-    fillHarmonics(zeta, toroidal.cos, toroidal.sin);
-    for (let index = 0; index < cos.length; index++) {
-      const m = modes.m[index];
-      const n = modes.n[index];
-      const cosN = toroidal.cos[Math.abs(n)];
-      const sinN = n < 0 ? -toroidal.sin[-n] : toroidal.sin[n];
-      cos[index] = poloidal.cos[m] * cosN + poloidal.sin[m] * sinN;
-      sin[index] = poloidal.sin[m] * cosN - poloidal.cos[m] * sinN;
+    toroidal.moveTo(zeta);
+    const { cos: cosN, sin: sinN } = toroidal;
+    const columns = cosN.length;
+    for (let m = 0, index = 0; m < poloidal.cos.length; m++) {
+      const cosM = poloidal.cos[m];
+      const sinM = poloidal.sin[m];
+      for (let column = m === 0 ? columns >> 1 : 0; column < columns; column++, index++) {
+        const c = cosN[column];
+        const s = sinN[column];
+        cos[index] = cosM * c + sinM * s;
+        sin[index] = sinM * c - cosM * s;
+      }
     }
   }
 
   value({ parity, coefficients }: Series): number {
-    const phases = parity === "cos" ? this.cos : this.sin;
-    let total = 0;
-    for (let index = 0; index < phases.length; index++) total += coefficients[index] * phases[index];
-    return total;
+    return dot(coefficients, parity === "cos" ? this.cos : this.sin);
   }
+}
+
+/** Two running sums, since each addition would otherwise wait for the last. */
+function dot(a: Float64Array, b: Float64Array): number {
+  const count = a.length;
+  let even = count % 2 === 1 ? a[count - 1] * b[count - 1] : 0;
+  let odd = 0;
+  for (let index = 1; index < count; index += 2) {
+    even += a[index - 1] * b[index - 1];
+    odd += a[index] * b[index];
+  }
+  return even + odd;
 }
 
 /** The least and the greatest value. Both are NaN if any value is. */
