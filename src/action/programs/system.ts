@@ -1,4 +1,5 @@
 import { printsSystemName } from "./coreutils/printers.ts";
+import { reader } from "./engine/inputs.ts";
 import { inert, type Models, named, program } from "./engine/program.ts";
 import type { ProgramModel } from "./invocation.ts";
 
@@ -30,6 +31,7 @@ export const SYSTEM: Models = {
   who: program("a|all b|boot H|heading l|login m q|count r|runlevel s|short u|users T", (call, args) => {
     for (const file of args.operands.length === 1 ? args.operands : []) call.read(file);
   }),
+  users: reader(""),
   hostname: program({ flags: "s|short I|all-ip-addresses", isPartial: true }, (call, args) => {
     if (args.operands.length > 0) call.opaque("unknown-argument", "hostname with an operand renames the machine");
     printsSystemName("s")(call, args);

@@ -68,7 +68,10 @@ function flock(call: Invocation, args: Arguments): void {
   if (command.length === 0) return;
   call.write(args.operands[0]);
   if (command[0] !== "-c" && command[0] !== "--command") call.run(command);
-  else call.opaque("opaque-code", "flock -c runs its command in whichever shell SHELL names");
+  else {
+    call.runScript(command[1] ?? "", { dialect: "sh" });
+    call.opaque("opaque-code", "flock -c runs its command in whichever shell SHELL names");
+  }
 }
 
 function watch(call: Invocation, args: Arguments): void {

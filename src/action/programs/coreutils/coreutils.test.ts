@@ -16,7 +16,7 @@ describe("filters", () =>
       sort a --out ../ranked
       shuf a -o /opt/shuffled
       uniq a ../b
-      split big /var/part
+      split big ../p
       cd /opt && split /tmp/big
       csplit --prefix=../x book 10`,
     quarantine: `

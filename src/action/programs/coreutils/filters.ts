@@ -66,15 +66,19 @@ function shuf(call: Invocation, args: Arguments): void {
   keepsRecords("n", "r")(call, args);
 }
 
-function writePieces(call: Invocation, prefix: Text, suffix: Text): void {
-  call.write(concat(prefix, shaped(PIECE_SUFFIX, "aa"), suffix));
+/** `first` is the number of the first piece, where that is known. */
+function writePieces(call: Invocation, prefix: Text, first: string | undefined, suffix: Text): void {
+  if (first) call.write(concat(prefix, first, suffix));
+  call.write(concat(prefix, shaped(PIECE_SUFFIX, "*"), suffix));
 }
 
 function split(call: Invocation, args: Arguments): void {
   const repeated = args.operands.find(isMany);
   if (repeated) unclearArgument(call, repeated, "may be the input or the prefix of the pieces");
   readInputs(call, args, args.operands.slice(0, 1));
-  if (!args.has("filter")) writePieces(call, args.operands[1] ?? "x", args.value("additional-suffix") ?? "");
+  if (args.has("filter")) return;
+  const first = args.has("a", "n", "numeric-suffixes", "hex-suffixes") ? undefined : args.has("d", "x") ? "00" : "aa";
+  writePieces(call, args.operands[1] ?? "x", first, args.value("additional-suffix") ?? "");
 }
 
 function csplit(call: Invocation, args: Arguments): void {
@@ -82,7 +86,8 @@ function csplit(call: Invocation, args: Arguments): void {
   readInputs(call, args, input !== undefined && isMany(input) ? args.operands : args.operands.slice(0, 1));
   const format = args.value("b") ?? "%d";
   const parts = isKnown(format) ? /^([^%]*)%(?:0\d+)?[diuox]([^%]*)$/.exec(format) : null;
-  if (parts) writePieces(call, concat(args.value("f") ?? "xx", parts[1]), parts[2]);
+  const first = args.has("b", "n") ? undefined : "00";
+  if (parts) writePieces(call, concat(args.value("f") ?? "xx", parts[1]), first, parts[2]);
   else unclearArgument(call, format, "is not a plain format for the names of the pieces");
 }
 

@@ -25,7 +25,7 @@ import type { Invocation, ProgramModel } from "../invocation.ts";
 
 export const ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 /** The name of a user, a machine or a kernel. */
-const SYSTEM_NAME = sequence(oneOf(`${ALPHANUMERIC}_`), star(oneOf(`${ALPHANUMERIC}_.+@-`)));
+const SYSTEM_NAME = sequence(oneOf(`${ALPHANUMERIC}_`), star(oneOf(`${ALPHANUMERIC}_.+@~$-`)));
 /** The name of a day, a month or a time zone, in any locale. */
 const CALENDAR_NAME = sequence(noneOf("/.:\n*?["), star(noneOf("/:\n*?[")));
 const CLOCK = sequence(DIGITS, ":", DIGITS);
@@ -45,7 +45,7 @@ function printsLine(call: Invocation, ...lines: Text[]): void {
 }
 
 /** Prints one system name or number when given no operand, and at most one of these flags. */
-export function printsWord(language: Language, ...flags: string[]): Behaviour {
+function printsWord(language: Language, ...flags: string[]): Behaviour {
   return (call, args) => {
     if (args.operands.length > 0 || args.flags.length > 1 || !args.hasOnly(...flags)) return;
     printsLine(call, shaped(language, `$(${call.name})`));
@@ -135,9 +135,15 @@ function printsRealPath(call: Invocation, args: Arguments): void {
   call.prints(lineOf(call.realPath(args.operands[0])));
 }
 
+/** It fails for a user with no name, as is common in containers. */
+function printsUserName(call: Invocation, args: Arguments): void {
+  if (args.isClear) call.prints(lineOf(shaped(SYSTEM_NAME, `$(${call.name})`)));
+}
+
 function id(call: Invocation, args: Arguments): void {
   if (args.operands.length > 0 || args.has("u") === args.has("g") || !args.hasOnly("u", "g", "n", "r")) return;
-  printsLine(call, shaped(args.has("n") ? SYSTEM_NAME : COUNT, "$(id)"));
+  if (args.has("n")) printsUserName(call, args);
+  else printsLine(call, shaped(COUNT, "$(id)"));
 }
 
 /** Programs that print facts about their arguments or the system. */
@@ -160,7 +166,7 @@ export const PRINTERS: Models = {
   ),
   seq,
   id: printer("a Z|context g|group G|groups n|name r|real u|user z|zero", id),
-  whoami: printer("", printsSystemName()),
+  whoami: printer("", printsUserName),
   arch: printer("", printsSystemName()),
   nproc: printer("all ignore=", printsWord(COUNT, "all")),
   uname: printer(
@@ -174,7 +180,7 @@ export const PRINTERS: Models = {
     t|threshold= time=? time-style= X|exclude-from=:read exclude=:filter x|one-file-system`,
     toleratesDoubt: true,
   }),
-  ...named("ls dir vdir stat df sleep yes expr printenv logname groups users tty hostid pathchk sync", inert),
+  ...named("ls dir vdir stat df sleep yes expr printenv logname groups tty hostid pathchk sync", inert),
   // The programs behind these builtins, as a wrapper runs them.
   ...named("echo printf test [ true false pwd", inert),
 };

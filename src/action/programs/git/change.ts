@@ -1,6 +1,7 @@
 import { below } from "../../text/path-text.ts";
 import { concat, isKnown, isMany } from "../../text/text.ts";
 import type { Arguments } from "../engine/arguments.ts";
+import { unclearArgument } from "../engine/program.ts";
 import { afterDashes, history } from "./inspect.ts";
 import type { Repository } from "./repository.ts";
 import { choosing, opensEditor, type Subcommands, subcommand } from "./subcommand.ts";
@@ -28,11 +29,19 @@ function commit(git: Repository, args: Arguments): void {
   git.writesMetadata();
 }
 
+/** With no index, even a switch that stays on the same commit writes every file. */
+function hasIndex({ call, found }: Repository): boolean {
+  if (!found) return true;
+  const index = concat(found.gitFolders[0], "/index");
+  call.reliesOn(index, "git's index");
+  return !call.disk || (isKnown(index) && call.disk.kindOf(index) === "file");
+}
+
 function changesBranch(git: Repository, args: Arguments): void {
   git.runsHooks("post-checkout");
   const [start] = args.operands;
   const staysInPlace = (start === undefined || start === "HEAD") && args.hasOnly("b", "B", "c", "C", "q", "d");
-  if (staysInPlace && args.operands.length <= 1) git.writesMetadata();
+  if (staysInPlace && args.operands.length <= 1 && hasIndex(git)) git.writesMetadata();
   else git.checksOut();
   // Starting from a remote's branch records it as the upstream.
   if (start !== undefined && start !== "HEAD") git.writesConfig(false);
@@ -168,6 +177,14 @@ export const CHANGING: Subcommands = {
   archive: subcommand("o|output= format= prefix= v|verbose NUM", (git, args) => {
     git.readsFiles();
     for (const output of args.values("o")) git.call.write(git.output(output));
+  }),
+  bundle: choosing("git bundle", {
+    create: subcommand("q|quiet all branches tags", (git, args) => {
+      for (const file of args.operands.slice(0, 1)) {
+        if (isMany(file)) unclearArgument(git.call, file, "may be any number of arguments");
+        git.call.write(git.output(file));
+      }
+    }),
   }),
   gc: subcommand("aggressive auto prune=? no-prune q|quiet", (git) => {
     git.runsHooks("pre-auto-gc");

@@ -39,6 +39,9 @@ describe("git, abstractly", () =>
       git mv a ../b
       git fetch git@example.com:a.git
       git pull
+      git remote update
+      git submodule add https://example.com/a.git lib
+      git bundle create ../a.bundle HEAD
       git push -u origin main
       git ls-remote https://example.com/a.git`,
     quarantine: `
@@ -61,6 +64,7 @@ describe("git, abstractly", () =>
       git mv a .git/hooks/post-commit; git commit -m x
       echo 'gitdir: /opt/other/.git' > sub/.git && git -C sub reset --hard
       rm .git/HEAD; git reset --hard
+      rm .git/index; git checkout -b topic && echo x > a
       ln -s /opt/other o && git -C o log
       git checkout main && echo x > a`,
   }));

@@ -85,7 +85,9 @@ function revParse(git: Repository, args: Arguments): void {
   const { call } = git;
   if (args.has("show-toplevel") && args.hasOnly("show-toplevel") && args.operands.length === 0) {
     call.prints(...git.places.map((place) => lineOf(place.workTree)));
-    if (git.found && git.found.gitFolders[0] !== git.found.workTree) call.neverFails();
+    // A real repository may be refused for its owner, so only the assumption `git-root` promises an answer.
+    const isInWorkTree = git.places.every(({ workTree }) => isKnown(workTree) && !workTree.endsWith("/.git"));
+    if (!call.disk && isInWorkTree && git.found?.gitFolders[0] === `${call.startFolder}/.git`) call.neverFails();
   }
   const [revision] = args.operands;
   if (!isOne(args.operands) || !isKnown(revision) || !/^\w[\w/~-]*$/.test(revision)) return;

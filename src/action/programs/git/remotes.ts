@@ -109,6 +109,13 @@ const removeRemote = subcommand("", (git) => {
   git.writesMetadata();
 });
 
+const fetchCommand = subcommand(`${FETCH_FLAGS} q|quiet v|verbose`, fetch);
+
+const addSubmodule = subcommand("b|branch= f|force name= depth= q|quiet", (git, args) => {
+  for (const url of args.operands.slice(0, 1)) reach(git, url);
+  git.call.opaque("opaque-code", "git submodule add changes the configuration of two repositories");
+});
+
 const askRemote = subcommand("h|heads t|tags refs symref exit-code q|quiet", (git, args) =>
   reachRemote(git, args, false),
 );
@@ -120,7 +127,7 @@ export const REMOTE: Subcommands = {
     filter= sparse no-hardlinks recurse-submodules|recursive=? u|upload-pack=:code c|config=:code template=:code`,
     clone,
   ),
-  fetch: subcommand(`${FETCH_FLAGS} q|quiet v|verbose`, fetch),
+  fetch: fetchCommand,
   pull: subcommand(`${FETCH_FLAGS} ${MERGE_FLAGS} r|rebase no-rebase`, (git, args) => {
     fetch(git, args);
     merges(git);
@@ -145,10 +152,12 @@ export const REMOTE: Subcommands = {
       rm: removeRemote,
       "get-url": subcommand("push all"),
       show: askRemote,
+      prune: subcommand("n|dry-run", fetch),
+      update: (git, words) => fetchCommand(git, ["--all", ...words]),
     },
     subcommand("v|verbose", (git, args) => {
       for (const operand of args.operands) unclearArgument(git.call, operand, "is a subcommand after a flag");
     }),
   ),
-  submodule: choosing("git submodule", { status: subcommand("cached recursive") }, subcommand("")),
+  submodule: choosing("git submodule", { status: subcommand("cached recursive"), add: addSubmodule }, subcommand("")),
 };

@@ -10,10 +10,14 @@ const UNTRACEABLE = ["@", "ARGV", "ARGC", "SYMTAB", "extension", "|&"];
 const STATEMENT_ENDS = [";", "}", "\n"];
 const NOT_INTEGER = complement(INTEGER);
 
+/** Every value that the command line gives a variable; none if they are not all known. */
+type Presets = (name: string) => readonly string[];
+
 class Scanner {
   constructor(
     private readonly tokens: readonly Token[],
     private readonly effects: ScriptEffects,
+    private readonly presets: Presets,
   ) {}
 
   scan(): void {
@@ -31,8 +35,9 @@ class Scanner {
       else if (text === "system") this.effects.commands.push(this.argumentOf(index));
       else if (text === "|") this.effects.commands.push(this.pipedCommand(index));
       else if (text === ">>" || (text === ">" && depth === print?.depth)) {
-        this.effects.writes.push(this.file(index + 1, STATEMENT_ENDS));
-      } else if (text === "<" && getline) this.effects.reads.push(this.file(index + 1, [...STATEMENT_ENDS, ")", ">"]));
+        this.effects.writes.push(...this.files(index + 1, STATEMENT_ENDS));
+      } else if (text === "<" && getline)
+        this.effects.reads.push(...this.files(index + 1, [...STATEMENT_ENDS, ")", ">"]));
     }
   }
 
@@ -54,10 +59,24 @@ class Scanner {
     return this.literal(index - 1, ["|"], "runs a command");
   }
 
-  private file(index: number, followers: readonly string[]): string {
-    const name = this.literal(index, followers, "uses a file name");
-    if (name.startsWith("/inet")) throw new Unreadable(`opens the network file ${name}`);
-    return name;
+  private files(index: number, followers: readonly string[]): readonly string[] {
+    const preset = this.presetAt(index);
+    const names = preset.length > 0 ? preset : [this.literal(index, followers, "uses a file name")];
+    const socket = names.find((name) => name.startsWith("/inet"));
+    if (socket) throw new Unreadable(`opens the network file ${socket}`);
+    return names;
+  }
+
+  /** The values of a variable that the program uses only as a whole target, and so never changes. */
+  private presetAt(index: number): readonly string[] {
+    const { tokens } = this;
+    const name = tokens[index]?.text ?? "";
+    // Awk's own variables, which it changes unasked, are in capitals.
+    if (!/^[a-z]/.test(name)) return [];
+    const isTarget = (at: number): boolean =>
+      [">", ">>"].includes(tokens[at - 1]?.text) && STATEMENT_ENDS.includes(tokens[at + 1]?.text);
+    const preset = this.presets(name);
+    return preset.length > 0 && tokens.every(({ text }, at) => text !== name || isTarget(at)) ? preset : [];
   }
 
   /** A string constant that nothing is joined to. */
@@ -78,12 +97,12 @@ function withNumbers(script: Text): string {
   return parts.join("");
 }
 
-export function scanAwkScript(script: Text): ScriptEffects {
+export function scanAwkScript(script: Text, presets: Presets = () => []): ScriptEffects {
   return collectEffects((effects) => {
     const source = withNumbers(script);
     if (!MAY_HAVE_EFFECTS.test(source)) return;
     const found: ScriptEffects = isKnown(script) ? effects : { reads: [], writes: [], commands: [] };
-    new Scanner(tokenize(source), found).scan();
+    new Scanner(tokenize(source), found, presets).scan();
     const hasEffects = found.reads.length + found.writes.length + found.commands.length > 0;
     if (hasEffects && !isKnown(script)) throw new Unreadable("has an unknown part, and uses files or commands");
     if (found.commands.length > 0 && source.includes("ENVIRON"))

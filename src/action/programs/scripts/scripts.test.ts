@@ -15,7 +15,8 @@ describe("sed", () =>
       sed 1d /etc/hosts -i
       sed --in-pl -e 1d /etc/hosts
       sed -n -e p -e 'w ../copy' a
-      sed -ni p a ../b`,
+      sed -ni p a ../b
+      sed '1e touch ../x' a`,
     quarantine: `
       sed "s/a/$NEW/" a
       sed 1e a
@@ -29,15 +30,20 @@ describe("awk", () =>
     accept: `
       awk -F: -v least="$LEAST" '$3 > least { print $1 }' /etc/passwd
       awk '{ print > "/dev/stderr"; print $2 >> "seen.txt" }' n=1 *.log
-      awk '{ print | "sort -u" }' a`,
+      awk '{ print | "sort -u" }' a
+      awk -v out=ids.txt '{ print $1 > out }' a`,
     reject: `
       awk 'END { printf "%d", NR >> "../count" }' a
       awk 'BEGIN { system("touch /etc/x") }'
+      awk -v out=ids.txt '{ print > out }' a out=../ids b
+      gawk -i inplace 1 /etc/hosts
       awk '{ print | "cat > ../copy" }' a`,
     quarantine: `
       awk '{ print > $1 }' a
       awk "{ print $FIELD }" a
       gawk -i inplace 1 a
+      awk -v out=ids.txt '{ out = $1; print > out }' a
+      awk -v out=ids.txt '{ print > out }' *
       gawk -o../pretty 1
       awk 1 /inet/tcp/0/example.com/80`,
   }));

@@ -40,7 +40,9 @@ describe("a sed script", () => {
 
   test("reads with r and R", () => expect(scanSedScript("1r head\n$R tail").reads).toEqual(["head", "tail"]));
 
-  test.each(["e date", "1e", "s/a/b/e", "s/a/b/ pe", "s/a/b", "k", "b a#;w out", "b a\\;w out"])(
+  test("runs the text of e", () => expect(scanSedScript("1e date; ls").commands).toEqual(["date; ls"]));
+
+  test.each(["e da\\te", "1e", "s/a/b/e", "s/a/b/ pe", "s/a/b", "k", "b a#;w out", "b a\\;w out"])(
     "cannot be checked: %s",
     (script) => expect(scanSedScript(script).problem).toBeDefined(),
   );

@@ -56,10 +56,10 @@ class Scanner {
     else if ("rR".includes(letter)) this.effects.reads.push(this.fileName());
     else if ("wW".includes(letter)) this.effects.writes.push(this.fileName());
     else if (letter === "s") this.substitution();
+    else if (letter === "e") this.effects.commands.push(this.shellCommand());
     else {
       if (letter === "y") this.twoParts(false);
       else if ("lqQ".includes(letter)) this.take(/[ \t]*\d*/y);
-      else if (letter === "e") throw new Unreadable("runs a command with e");
       else if (!"}=dDFgGhHnNpPxz".includes(letter)) throw this.unexpected();
       this.expect(END_OF_COMMAND);
     }
@@ -119,6 +119,14 @@ class Scanner {
 
   private escaped(): void {
     if (STAND_IN.test(this.next())) throw this.unexpected();
+  }
+
+  /** With no text, e runs the line that it has read. */
+  private shellCommand(): string {
+    this.take(BLANKS);
+    const command = this.take(REST_OF_LINE) ?? "";
+    if (!/^[^\\\ue000\ue001]+$/.test(command)) throw new Unreadable("runs a command that is computed");
+    return command;
   }
 
   private fileName(): string {

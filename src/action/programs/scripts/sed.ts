@@ -31,7 +31,7 @@ function edit(call: Invocation, args: Arguments): void {
   if (args.has("posix") && scripts.length > 1) call.opaque("unknown-flag", "sed --posix joins scripts differently");
   const effects = scanSedScript(join(scripts, "\n"));
   stateEffects(call, effects);
-  readInputs(call, args, effects.reads.length > 0 ? [...files, "-"] : files);
+  readInputs(call, args, effects.reads.length + effects.commands.length > 0 ? [...files, "-"] : files);
   if (args.has("i")) for (const file of files) editInPlace(call, args, file);
 }
 
