@@ -9,5 +9,5 @@ export {
   toroidalTable,
   toroidalWeights,
 } from "./layout";
-export { advance, keepFreeForces, precondition } from "./step";
+export { addScaled, advance, keepFreeForces, precondition } from "./step";
 export { computeForces, measure, setProfiles } from "./sweep";

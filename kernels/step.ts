@@ -112,3 +112,11 @@ export function advance(state: i32, velocity: i32, force: i32, keep: f64, push: 
     v128.store(state + offset, f64x2.add(v128.load(state + offset), f64x2.mul(timeSteps, speed)));
   }
 }
+
+export function addScaled(target: i32, source: i32, scale: f64): void {
+  const size = (cells + 1) * rowBytes;
+  const scales = f64x2.splat(scale);
+  for (let offset = 0; offset < size; offset += VECTOR) {
+    v128.store(target + offset, f64x2.add(v128.load(target + offset), f64x2.mul(scales, v128.load(source + offset))));
+  }
+}

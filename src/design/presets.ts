@@ -6,11 +6,11 @@ export const PRESETS = ["very_low_fidelity", "low_fidelity", "from_boundary_reso
 export type Preset = (typeof PRESETS)[number];
 
 const coarse = (ns: number): Stage => ({ ns, ftol: 1e-17, maxIterations: 2000 });
-const FINE_LADDER = [coarse(25), coarse(51), { ns: 99, ftol: 1e-15, maxIterations: 40_000 }];
+const FINE_LADDER = [coarse(25), coarse(51), { ns: 99, ftol: 1e-15, maxIterations: 40_000, settledFtol: 1e-12 }];
 
 const ITERATION: Record<Preset, Pick<EquilibriumInput, "stages" | "delt">> = {
   very_low_fidelity: { stages: [coarse(25), { ns: 71, ftol: 1e-9, maxIterations: 20_000 }], delt: 0.7 },
-  low_fidelity: { stages: [coarse(25), { ns: 71, ftol: 1e-13, maxIterations: 20_000 }], delt: 0.7 },
+  low_fidelity: { stages: [coarse(25), { ns: 71, ftol: 1e-13, maxIterations: 20_000, settledFtol: 1e-11 }], delt: 0.7 },
   from_boundary_resolution: { stages: FINE_LADDER, delt: 0.5 },
   high_fidelity: { stages: FINE_LADDER, delt: 0.5 },
 };

@@ -2,12 +2,13 @@
 // The gauge drifts until the forces are small, so the result remembers these steps. Every constant and every
 // rule for restarting is therefore that of VMEC++ 0.4.11, which the benchmark runs.
 import type { Engine } from "./engine.ts";
-import { type Norms, normalised, updatePreconditioner } from "./preconditioner.ts";
+import { suitsSinglePrecision } from "./mesh.ts";
+import { normalised, stepSizeOf, UNIT_NORMS, updatePreconditioner } from "./preconditioner.ts";
 import { type Problem, SolverFailure, UNKNOWN_RESIDUALS } from "./problem.ts";
-import type { Residuals, Stage } from "./types.ts";
+import type { Residuals } from "./types.ts";
 
 /** The gauge is frozen while the Z residual is below this. */
-export const GAUGE_THRESHOLD = 1e-6;
+const GAUGE_THRESHOLD = 1e-6;
 const PRECONDITIONER_INTERVAL = 25;
 const MAX_DECAY = 0.15;
 const DECAY_WINDOW = 10;
@@ -25,7 +26,10 @@ const SECOND_CHANCES = new Map([
   [50, 0.96],
 ]);
 const MAX_BLOW_UPS = 75;
-const ROUGH_FTOL = 1e-9;
+/** The gauge is at rest once the Z residual is well under its threshold, and this share of its speed is left. */
+const RESTING_Z = GAUGE_THRESHOLD / 2;
+const RESTING_MOMENTUM = 0.05;
+const RESTING_RESIDUAL = 5e-6;
 
 export function largest({ r, z, lambda }: Residuals): number {
   return Math.max(r, z, lambda);
@@ -42,13 +46,15 @@ export class Descent {
   wentCold = false;
   /** Freezes the gauge whatever the residual. */
   gaugeLocked = false;
+  /** The share of its speed that the gauge has kept since it was last pushed. */
+  private gaugeMomentum = 0;
   private iteration = 1;
   /** The iteration of the last start or restart. */
   private started = 1;
   private blowUps = 0;
   private smallestStep = Number.POSITIVE_INFINITY;
   private fallbackIsCold = true;
-  private norms: Norms = { force: 1, lambdaForce: 1, step: 1 };
+  private norms = UNIT_NORMS;
   private readonly decay = new Float64Array(DECAY_WINDOW);
   private readonly fallback: Float64Array;
 
@@ -61,6 +67,7 @@ export class Descent {
   ) {
     this.timeStep = problem.input.delt;
     this.fallback = fallback.slice();
+    engine.rough = suitsSinglePrecision(engine.mesh);
     engine.buffers.state.set(state);
     engine.buffers.velocity.fill(0);
   }
@@ -81,14 +88,26 @@ export class Descent {
     return false;
   }
 
-  /** Runs until the residuals are within the stage's tolerance. */
-  converge({ ftol, maxIterations }: Stage): void {
-    this.engine.rough = true;
-    this.run(maxIterations, () => largest(this.residuals) <= Math.max(ftol, ROUGH_FTOL));
-    this.engine.rough = false;
-    if (this.run(maxIterations, () => largest(this.residuals) <= ftol)) return;
-    const residual = largest(this.residuals).toExponential(1);
-    throw new SolverFailure("no-convergence", `the residual is ${residual} after ${maxIterations} steps, not ${ftol}`);
+  /** Goes on from a state that another method has moved, at rest and with the gauge frozen for good. */
+  resume(): void {
+    this.engine.buffers.velocity.fill(0);
+    this.gaugeLocked = true;
+    this.started = this.iteration;
+    this.keepAsFallback();
+  }
+
+  /** Steps until every residual is at most `ftol`. */
+  reach(ftol: number, limit: number): boolean {
+    return this.run(limit, () => largest(this.residuals) <= ftol);
+  }
+
+  /** Steps until the path no longer matters, or `ftol` is reached first. */
+  comeToRest(ftol: number, limit: number): boolean {
+    return this.run(limit, () => {
+      const residual = largest(this.residuals);
+      const isStill = this.gaugeLocked || (this.residuals.z <= RESTING_Z && this.gaugeMomentum <= RESTING_MOMENTUM);
+      return residual <= ftol || (isStill && residual <= RESTING_RESIDUAL);
+    });
   }
 
   private evaluate(): boolean {
@@ -98,11 +117,12 @@ export class Descent {
       if (!engine.measure()) return false;
       this.norms = updatePreconditioner(engine, problem.input.tcon0);
     }
-    const forces = engine.computeForces(this.gaugeLocked || this.iteration === 1 || this.residuals.z < GAUGE_THRESHOLD);
+    const isFrozen = this.gaugeLocked || this.iteration === 1 || this.residuals.z < GAUGE_THRESHOLD;
+    if (!isFrozen) this.gaugeMomentum = 1;
+    const forces = engine.computeForces(isFrozen);
     if (!forces) return false;
     this.residuals = normalised(forces, this.norms);
-    const steps = engine.precondition();
-    this.stepSize = (steps.r + steps.z) * this.norms.step + steps.lambda * engine.mesh.step;
+    this.stepSize = stepSizeOf(engine.precondition(), this.norms);
     if (!Number.isFinite(this.stepSize + largest(this.residuals))) {
       throw new SolverFailure("not-a-number", `the forces are not finite after ${this.steps} steps`);
     }
@@ -142,7 +162,9 @@ export class Descent {
       decay[DECAY_WINDOW - 1] = Math.min(rate, MAX_DECAY) / timeStep;
     }
     const friction = (timeStep * decay.reduce((sum, rate) => sum + rate)) / (2 * DECAY_WINDOW);
-    this.engine.advance((1 - friction) / (1 + friction), timeStep / (1 + friction), timeStep);
+    const keep = (1 - friction) / (1 + friction);
+    this.gaugeMomentum *= keep;
+    this.engine.advance(keep, timeStep / (1 + friction), timeStep);
   }
 
   /** Keeps the new state as the fallback, goes on, or falls back. */

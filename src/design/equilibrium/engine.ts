@@ -45,6 +45,9 @@ export interface Buffers<Values = Float64Array> {
   readonly velocity: Values;
   /** The energy's gradient after `computeForces`, and a downhill step after `precondition`. */
   readonly force: Values;
+  /** Room for averages over many steps. */
+  readonly meanState: Values;
+  readonly meanForce: Values;
   readonly averages: Values;
   /** The weight of spectral condensation on each surface. */
   readonly constraintWeight: Values;
@@ -61,6 +64,8 @@ export function allocateBuffers<Values>(mesh: Mesh, allocate: (length: number) =
     state: allocate(mesh.size),
     velocity: allocate(mesh.size),
     force: allocate(mesh.size),
+    meanState: allocate(mesh.size),
+    meanForce: allocate(mesh.size),
     averages: allocate(mesh.cells * Average.count),
     constraintWeight: allocate(mesh.ns),
     lower: allocate(mesh.size / 2),
@@ -86,6 +91,8 @@ export interface Engine {
   precondition(): Residuals;
   /** velocity ← keep · velocity + push · force, then state ← state + timeStep · velocity. */
   advance(keep: number, push: number, timeStep: number): void;
+  /** target ← target + scale · source, for two of the engine's own buffers of a state's size. */
+  addScaled(target: Float64Array, source: Float64Array, scale: number): void;
   /** Hands the buffers' memory back. They must not be used afterwards. */
   release(): void;
 }

@@ -2,6 +2,7 @@
 // result does not depend on where a solve started. It differs from `solveEquilibrium`'s by a truncation error.
 import { Descent } from "./descent.ts";
 import type { Engine } from "./engine.ts";
+import { finish } from "./finish.ts";
 import { addScaled, converge, frozenForces } from "./newton/broyden.ts";
 import { Hessian } from "./newton/hessian.ts";
 import { attempt } from "./outcome.ts";
@@ -73,7 +74,7 @@ function descendFrozen(problem: Problem, engine: Engine, start: Float64Array | u
   const state = start ?? problem.coldGuess(engine.mesh);
   const descent = new Descent(problem, engine, state, state);
   descent.gaugeLocked = true;
-  descent.converge(problem.lastStage);
+  finish(problem, descent);
 }
 
 function resultOf(problem: Problem, engine: Engine): { equilibrium: Equilibrium; solution: Solution } {

@@ -9,10 +9,19 @@ export interface Norms {
   readonly force: number;
   readonly lambdaForce: number;
   readonly step: number;
+  readonly lambdaStep: number;
 }
 
-/** λ takes half of the step that its diagonal suggests. */
-const LAMBDA_RELAXATION = 0.5;
+export const UNIT_NORMS: Norms = { force: 1, lambdaForce: 1, step: 1, lambdaStep: 1 };
+
+export interface Tuning {
+  /** The share that λ takes of the step that its diagonal suggests. */
+  readonly lambdaRelaxation: number;
+  /** The weight of spectral condensation's stiffness on the diagonal of R and Z. */
+  readonly constraintShare: number;
+}
+
+const VMEC_TUNING: Tuning = { lambdaRelaxation: 0.5, constraintShare: 0 };
 /** Modes of λ around this m and above are slowed near the axis, by at most this power of √s. */
 const DAMPED_MODE = 16;
 const MAX_DAMPING_POWER = 8;
@@ -21,13 +30,19 @@ export function normalised(sums: Residuals, norms: Norms): Residuals {
   return { r: sums.r * norms.force, z: sums.z * norms.force, lambda: sums.lambda * norms.lambdaForce };
 }
 
+/** The squared size of a preconditioned force. */
+export function stepSizeOf(sums: Residuals, norms: Norms): number {
+  return (sums.r + sums.z) * norms.step + sums.lambda * norms.lambdaStep;
+}
+
 /** Rebuilds everything that follows from `averages`. */
-export function updatePreconditioner(engine: Engine, tcon0: number): Norms {
-  factorise(engine, R);
-  factorise(engine, Z);
-  invertLambdaDiagonal(engine);
+export function updatePreconditioner(engine: Engine, tcon0: number, tuning = VMEC_TUNING): Norms {
+  const norms = updateWeights(engine, tcon0);
+  factorise(engine, R, tuning.constraintShare);
+  factorise(engine, Z, tuning.constraintShare);
+  invertLambdaDiagonal(engine, tuning.lambdaRelaxation);
   scaleGauge(engine);
-  return updateWeights(engine, tcon0);
+  return norms;
 }
 
 /** Rebuilds only what the forces and their residuals depend on. */
@@ -68,7 +83,7 @@ function cellMatrix(
 }
 
 /** The matrix is negated, so that solving it turns a gradient into a step downhill. */
-function factorise(engine: Engine, component: typeof R | typeof Z): void {
+function factorise(engine: Engine, component: typeof R | typeof Z, constraintShare: number): void {
   const { grid, cells } = engine.mesh;
   const { lower, inversePivot, upper } = engine.buffers;
   const stride = grid.rowLength / 2;
@@ -79,7 +94,9 @@ function factorise(engine: Engine, component: typeof R | typeof Z): void {
       const outside = cellMatrix(engine, component, j, m);
       // The axis copies m = 1 from the first surface.
       const copied = j === 1 && m === 1 ? inside.mixed : 0;
-      const diagonal = inside.outer + outside.inner + copied;
+      const tangent = mean(engine, j, component === R ? Average.ruSquared : Average.zuSquared);
+      const condensation = m < 2 ? 0 : constraintShare * engine.buffers.constraintWeight[j] * tangent;
+      const diagonal = inside.outer + outside.inner + copied + condensation;
       const tension = mean(engine, j - 1, Average.tension) + mean(engine, j, Average.tension);
       const start = j * stride + grid.index(component, m, 0) / 2;
       for (let n = 0, i = start; n <= grid.ntor; n++, i++) {
@@ -94,7 +111,7 @@ function factorise(engine: Engine, component: typeof R | typeof Z): void {
   }
 }
 
-function invertLambdaDiagonal(engine: Engine): void {
+function invertLambdaDiagonal(engine: Engine, relaxation: number): void {
   const { mesh } = engine;
   const { grid } = mesh;
   const { inversePivot } = engine.buffers;
@@ -106,7 +123,7 @@ function invertLambdaDiagonal(engine: Engine): void {
     const logRootS = Math.log(mesh.rootS(j));
     for (let m = 0; m < grid.mpol; m++) {
       const damping = Math.exp(logRootS * Math.min((m * m) / (DAMPED_MODE * DAMPED_MODE), MAX_DAMPING_POWER));
-      const scale = (LAMBDA_RELAXATION * damping) / (mesh.phiPrime * mesh.phiPrime);
+      const scale = (relaxation * damping) / (mesh.phiPrime * mesh.phiPrime);
       const start = (j * grid.rowLength + grid.index(LAMBDA, m, 0)) / 2;
       for (let n = m === 0 ? 1 : 0; n <= grid.ntor; n++) {
         const k = n * grid.nfp;
@@ -153,6 +170,7 @@ function normsOf(engine: Engine): Norms {
     force: 1 / (4 * total(Average.forceScale) * energyDensity ** 2),
     lambdaForce: 1 / (total(Average.fieldScale) * mesh.phiPrime ** 2),
     step: 1 / shapeSize(engine),
+    lambdaStep: mesh.step,
   };
 }
 

@@ -3,7 +3,7 @@
 // place) and half difference (in Z's). Freezing that difference, the gauge, is what fixes the poloidal angle.
 import { type Grid, LAMBDA, normOf, R, Z } from "./grid.ts";
 import type { Mesh } from "./mesh.ts";
-import type { EquilibriumInput, ModeTable } from "./types.ts";
+import type { EquilibriumInput, ModeTable, Residuals } from "./types.ts";
 
 export interface Boundary {
   readonly row: Float64Array;
@@ -136,4 +136,22 @@ export function geometryRow(grid: Grid, state: Float64Array, j: number): Float64
   }
   mixGauge(grid, row, 1);
   return row;
+}
+
+/** Over all surfaces, for each of R, Z and λ. */
+export function sumsOfSquares(grid: Grid, rows: Float64Array): Residuals {
+  const length = grid.index(Z, 0, 0);
+  const sumFrom = (first: number): number => {
+    let sum = 0;
+    for (let start = first; start < rows.length; start += grid.rowLength) {
+      for (let i = start; i < start + length; i++) sum += rows[i] * rows[i];
+    }
+    return sum;
+  };
+  return { r: sumFrom(R * length), z: sumFrom(Z * length), lambda: sumFrom(LAMBDA * length) };
+}
+
+/** The size of a surface's m = 1 modes, a stand-in for its minor radius. */
+export function radiusOf(grid: Grid, row: Float64Array): number {
+  return Math.hypot(...row.subarray(grid.index(R, 1, 0), grid.index(R, 2, 0)));
 }

@@ -1,5 +1,5 @@
 /** Part of every cache key. Raise it whenever a change moves the solver's results. */
-export const SOLVER_VERSION = 1;
+export const SOLVER_VERSION = 2;
 
 /** A function of the normalised toroidal flux s, on [0, 1]. */
 export type Profile =
@@ -27,6 +27,8 @@ export interface Stage {
   readonly ns: number;
   readonly ftol: number;
   readonly maxIterations: number;
+  /** A larger residual that will do as well, once the surfaces have stopped moving. */
+  readonly settledFtol?: number;
 }
 
 /** Rows are m from 0. The column count is odd, with n = 0 in the middle. */

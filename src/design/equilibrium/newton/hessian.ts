@@ -2,12 +2,15 @@ import type { Engine } from "../engine.ts";
 import { COMPONENTS, type Grid, LAMBDA, R, Z } from "../grid.ts";
 import type { Mesh } from "../mesh.ts";
 import { type Problem, SolverFailure, UNKNOWN_RESIDUALS } from "../problem.ts";
+import { radiusOf } from "../state.ts";
 import { BlockTridiagonal } from "./block-tridiagonal.ts";
 
 /** A surface's forces feel only its neighbours, so every third surface can be nudged at once. */
 const COLOURS = 3;
 /** The nudge, as a share of the distance between surfaces. */
 const NUDGE = 1e-7;
+/** Factorising a block of size ∛this takes as long as the forces at one point. */
+const CUBED_SIZE_PER_POINT = 115;
 
 /** The places in a row that are unknowns once the gauge is frozen. */
 export function unknownsOf(grid: Grid): Int32Array {
@@ -38,6 +41,12 @@ export class Hessian {
 
   static bytesFor(mesh: Mesh): number {
     return BlockTridiagonal.bytesFor(mesh.ns, unknownsOf(mesh.grid).length);
+  }
+
+  /** What building it costs, in force evaluations. */
+  static costFor({ grid }: Mesh): number {
+    const size = unknownsOf(grid).length;
+    return COLOURS * size + size ** 3 / (CUBED_SIZE_PER_POINT * grid.points);
   }
 
   /** Differences the forces around the engine's state, whose constraint weights must be set. */
@@ -86,8 +95,7 @@ export class Hessian {
     };
     evaluate();
     const base = { state: state.slice(), force: force.slice() };
-    const boundary = grid.row(state, mesh.cells);
-    const minorRadius = Math.hypot(...boundary.subarray(grid.index(R, 1, 0), grid.index(R, 2, 0)));
+    const minorRadius = radiusOf(grid, grid.row(state, mesh.cells));
     const copyResponse = (matrix: Float64Array, row: number, j: number, nudge: number): void => {
       const [target, source] = [row * system.width, j * grid.rowLength];
       for (let i = 0; i < unknowns.length; i++) {

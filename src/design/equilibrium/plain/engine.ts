@@ -1,7 +1,7 @@
 import { Average, allocateBuffers, type Buffers, type Engine } from "../engine.ts";
-import { COMPONENTS, LAMBDA, R, Z } from "../grid.ts";
+import { LAMBDA, R, Z } from "../grid.ts";
 import type { Mesh } from "../mesh.ts";
-import { geometryRow, mixGauge } from "../state.ts";
+import { geometryRow, mixGauge, sumsOfSquares } from "../state.ts";
 import type { Residuals } from "../types.ts";
 import { averagesOf } from "./averages.ts";
 import { type Cell, cellOf, isNested } from "./cell.ts";
@@ -54,7 +54,7 @@ export class PlainEngine implements Engine {
       }
       this.keepFreeForces(j, gaugeFrozen);
     }
-    return this.sumsOfSquares();
+    return sumsOfSquares(grid, force);
   }
 
   precondition(): Residuals {
@@ -72,7 +72,7 @@ export class PlainEngine implements Engine {
       force[i] = (force[i] - lower[i >> 1] * inside) * inversePivot[i >> 1];
     }
     for (let i = force.length - rowLength - 1; i >= 0; i--) force[i] -= upper[i >> 1] * force[i + rowLength];
-    return this.sumsOfSquares();
+    return sumsOfSquares(grid, force);
   }
 
   advance(keep: number, push: number, timeStep: number): void {
@@ -81,6 +81,10 @@ export class PlainEngine implements Engine {
       velocity[i] = keep * velocity[i] + push * force[i];
       state[i] += timeStep * velocity[i];
     }
+  }
+
+  addScaled(target: Float64Array, source: Float64Array, scale: number): void {
+    for (let i = 0; i < target.length; i++) target[i] += scale * source[i];
   }
 
   release(): void {}
@@ -103,14 +107,5 @@ export class PlainEngine implements Engine {
     mixGauge(grid, row, Math.SQRT1_2);
     if (!gaugeFrozen) return;
     for (let n = 0; n <= grid.ntor; n++) row[grid.index(Z, 1, n) + 1] = 0;
-  }
-
-  private sumsOfSquares(): Residuals {
-    const { rowLength } = this.mesh.grid;
-    const sums = COMPONENTS.map(() => 0);
-    for (const [i, value] of this.buffers.force.entries()) {
-      sums[Math.floor((COMPONENTS.length * (i % rowLength)) / rowLength)] += value * value;
-    }
-    return { r: sums[R], z: sums[Z], lambda: sums[LAMBDA] };
   }
 }

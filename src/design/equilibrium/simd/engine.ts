@@ -86,6 +86,10 @@ export class SimdEngine implements Engine {
     this.kernels.advance(state.byteOffset, velocity.byteOffset, force.byteOffset, keep, push, timeStep);
   }
 
+  addScaled(target: Float64Array, source: Float64Array, scale: number): void {
+    this.kernels.addScaled(target.byteOffset, source.byteOffset, scale);
+  }
+
   release(): void {
     idle.push(this.machine);
   }

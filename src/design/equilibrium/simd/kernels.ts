@@ -23,6 +23,7 @@ export interface Kernels extends Record<TableName, { readonly value: Address }> 
   keepFreeForces(force: Address, gaugeFrozen: boolean, sums: Address): void;
   precondition(force: Address, lower: Address, pivot: Address, upper: Address, gauge: Address, sums: Address): void;
   advance(state: Address, velocity: Address, force: Address, keep: number, push: number, timeStep: number): void;
+  addScaled(target: Address, source: Address, scale: number): void;
   invert(matrix: Address, size: number, scratch: Address): void;
   multiplyAdd(
     target: Address,

@@ -1,0 +1,155 @@
+// A stage's end. Once the gauge has come to rest every method leads to the same state, so the cheapest takes
+// over: gliding in single precision, Newton's method where its cost is repaid, and descent in double precision.
+import { type Descent, largest } from "./descent.ts";
+import { Glide, LEG_STEPS, type Leg } from "./glide.ts";
+import { suitsSinglePrecision } from "./mesh.ts";
+import { converge, frozenForces } from "./newton/broyden.ts";
+import { Hessian } from "./newton/hessian.ts";
+import { type Problem, SolverFailure } from "./problem.ts";
+import type { Stage } from "./types.ts";
+
+/** A looser tolerance asks for the point where VMEC's own steps stop, so they are followed to the end. */
+const LOOSEST_SHORTCUT = 1e-11;
+/** Beyond this, a coarse stage changes the next one's start by less than interpolation does. */
+const COARSE_FTOL = 1e-11;
+/** Single precision can show a mean residual down to this, times the number of cells squared. */
+const GLIDE_FLOOR = 1e-15;
+/** Double precision takes over from here. */
+const TIGHTEST_GLIDE = 1e-12;
+/** The state has settled when the distance left is below this times the root of the tolerance. */
+const SETTLED_DISTANCE = 500;
+/** An iteration limit counts VMEC's steps. Ours are other steps, and must not fail where those would do. */
+const STEP_ALLOWANCE = 2;
+
+const MAX_HESSIAN_BYTES = 100e6;
+/** What a force evaluation costs in single precision, against one in double. */
+const ROUGH_COST = 0.6;
+/** Steps to divide the residual by ten, until there is a measurement. */
+const STEPS_PER_DECADE = 110;
+/** Newton's method waits until the state moves slower than this; after a failure, much slower. */
+const NEWTON_SPEED = 3e-4;
+const NEWTON_RETRY = 0.1;
+
+/** Nothing checks a coarse stage's result: the next one only starts from it. */
+export function finishCoarse(problem: Problem, descent: Descent, { ftol, maxIterations }: Stage): void {
+  if (ftol > COARSE_FTOL) {
+    descent.engine.rough = false;
+    descent.reach(ftol, maxIterations);
+  } else if (descent.comeToRest(ftol, maxIterations)) {
+    const glide = new Glide(problem, descent.engine);
+    for (; descent.steps < maxIterations; descent.steps += LEG_STEPS) {
+      const leg = glide.leg();
+      if (!leg || isSettled(descent, leg, COARSE_FTOL)) break;
+    }
+    glide.stop();
+  }
+}
+
+/** Leaves a state within the last stage's tolerance in the descent's engine. */
+export function finish(problem: Problem, descent: Descent): void {
+  const { ftol, maxIterations } = problem.lastStage;
+  const isResting = descent.comeToRest(ftol, maxIterations);
+  descent.engine.rough = false;
+  const takesShortcut = isResting && ftol <= LOOSEST_SHORTCUT;
+  if (takesShortcut ? new Shortcut(problem, descent).run() : descent.reach(ftol, maxIterations)) return;
+  const residual = largest(descent.residuals).toExponential(1);
+  throw new SolverFailure("no-convergence", `the residual is ${residual} after ${descent.steps} steps, not ${ftol}`);
+}
+
+function isSettled({ engine }: Descent, leg: Leg, ftol: number): boolean {
+  const floor = GLIDE_FLOOR * engine.mesh.cells ** 2;
+  return leg.residual <= Math.max(ftol, floor) && leg.distanceLeft <= settledDistance(ftol);
+}
+
+function settledDistance(ftol: number): number {
+  return SETTLED_DISTANCE * Math.sqrt(ftol);
+}
+
+class Shortcut {
+  private readonly limit: number;
+  private readonly newtonCost: number;
+  private newtonSpeed = NEWTON_SPEED;
+
+  constructor(
+    private readonly problem: Problem,
+    private readonly descent: Descent,
+  ) {
+    const { mesh } = descent.engine;
+    this.limit = STEP_ALLOWANCE * problem.lastStage.maxIterations;
+    this.newtonCost = Hessian.bytesFor(mesh) <= MAX_HESSIAN_BYTES ? Hessian.costFor(mesh) : Number.POSITIVE_INFINITY;
+  }
+
+  run(): boolean {
+    const { ftol, settledFtol = ftol } = this.problem.lastStage;
+    const looseFtol = Math.max(ftol, settledFtol);
+    const outcome = this.glide(looseFtol);
+    return outcome === "converged" || this.descend(outcome === "settled" ? looseFtol : ftol);
+  }
+
+  private glide(ftol: number): "converged" | "settled" | "unsettled" {
+    const { problem, descent } = this;
+    const { engine } = descent;
+    const target = Math.max(ftol, TIGHTEST_GLIDE);
+    const residuals: number[] = [];
+    const glide = new Glide(problem, engine);
+    while (descent.steps < problem.lastStage.maxIterations) {
+      engine.rough = suitsSinglePrecision(engine.mesh);
+      const leg = glide.leg();
+      descent.steps += LEG_STEPS;
+      if (!leg) break;
+      if (isSettled(descent, leg, target)) {
+        glide.stop();
+        return "settled";
+      }
+      residuals.push(leg.residual);
+      const stepsToSettle = (leg.distanceLeft - settledDistance(target)) / leg.speed;
+      const steps = Math.max(stepsLeft(residuals, ftol), stepsToSettle);
+      if (residuals.length > 1 && leg.speed <= this.newtonSpeed && ROUGH_COST * steps > this.newtonCost) {
+        this.newtonSpeed = leg.speed * NEWTON_RETRY;
+        glide.stop();
+        if (this.newton()) return "converged";
+      }
+    }
+    return "unsettled";
+  }
+
+  private descend(ftol: number): boolean {
+    const { descent, limit } = this;
+    const residuals: number[] = [];
+    let newtonResidual = Number.POSITIVE_INFINITY;
+    descent.engine.rough = false;
+    descent.resume();
+    while (!descent.reach(ftol, Math.min(descent.steps + LEG_STEPS, limit))) {
+      if (descent.steps >= limit) return false;
+      const residual = largest(descent.residuals);
+      residuals.push(residual);
+      if (residuals.length > 2 && residual <= newtonResidual && stepsLeft(residuals, ftol) > this.newtonCost) {
+        if (this.newton()) return true;
+        newtonResidual = residual * NEWTON_RETRY ** 2;
+        descent.resume();
+      }
+    }
+    return true;
+  }
+
+  private newton(): boolean {
+    const { problem } = this;
+    const { engine } = this.descent;
+    if (!frozenForces(problem, engine)) return false;
+    const hessian = new Hessian(problem, engine);
+    const isConverged = converge(problem, engine, hessian, problem.lastStage.ftol);
+    hessian.release();
+    return isConverged;
+  }
+}
+
+/** Extrapolates the decay over the second half of the legs so far. */
+function stepsLeft(residuals: readonly number[], ftol: number): number {
+  const last = residuals.length - 1;
+  const middle = Math.floor(last / 2);
+  const decades = Math.log10(residuals[middle] / residuals[last]);
+  const observed = decades > 0 ? ((last - middle) * LEG_STEPS) / decades : 0;
+  const elapsed = residuals.length * LEG_STEPS;
+  // A short record can look like a standstill, so the forecast is held near what has been seen.
+  return Math.log10(residuals[last] / ftol) * Math.max(Math.min(observed, elapsed), STEPS_PER_DECADE);
+}

@@ -1,0 +1,184 @@
+// What is left once the gauge has come to rest: nearly incompressible motions, which change the energy very
+// little and the metrics a lot. This is descent again, with two differences that VMEC's path does not allow.
+// The preconditioner includes spectral condensation, which lets the time step grow by half. And the friction
+// follows the state's motion rather than the residual, so that single precision's noise does not disturb it.
+import { largest } from "./descent.ts";
+import type { Engine } from "./engine.ts";
+import { LAMBDA } from "./grid.ts";
+import { normalised, stepSizeOf, type Tuning, UNIT_NORMS, updatePreconditioner } from "./preconditioner.ts";
+import type { Problem } from "./problem.ts";
+import { radiusOf, sumsOfSquares } from "./state.ts";
+
+export const LEG_STEPS = 40;
+const LEGS_PER_PRECONDITIONER = 2;
+const TUNING: Tuning = { lambdaRelaxation: 1.5, constraintShare: 0.1 };
+const FIRST_TIME_STEP = 0.85;
+const MAX_FRICTION = 0.025;
+const MIN_FRICTION = 1e-3;
+/** The friction as a share of what would damp the present motion critically. */
+const FRICTION_SHARE = 0.8;
+/** A step this many times the first, in squares, may be an instability. */
+const BLOW_UP = 30;
+/** A mode of stiffness k is stable while k · timeStep² stays below this. */
+const STABILITY_LIMIT = 4;
+const SAFETY = 0.93;
+const SHRINK_AFTER_CROSSING = 0.8;
+const MAX_SETBACKS = 12;
+
+/** A leg is judged by its weighted means, in which noise and fast oscillations cancel. */
+export interface Leg {
+  readonly residual: number;
+  /** The fastest coefficient's move in a step: in radians for λ, and in minor radii for R and Z. */
+  readonly speed: number;
+  /** How far it will still go, if it slows down as it does now. */
+  readonly distanceLeft: number;
+}
+
+interface Sample {
+  readonly state: Float64Array;
+  readonly force: Float64Array;
+}
+
+export class Glide {
+  private timeStep = FIRST_TIME_STEP;
+  private friction = MAX_FRICTION;
+  private norms = UNIT_NORMS;
+  private ceiling: number | undefined;
+  private speed = 0;
+  private legs = 0;
+  private setbacks = 0;
+  /** The last leg's means. */
+  private readonly mean: Sample;
+  /** A state whose preconditioned force was too large. */
+  private suspect: Sample | undefined;
+
+  constructor(
+    private readonly problem: Problem,
+    private readonly engine: Engine,
+  ) {
+    this.mean = { state: engine.buffers.state.slice(), force: new Float64Array(engine.mesh.size) };
+    engine.buffers.velocity.fill(0);
+  }
+
+  /** Nothing comes back if no time step is stable. */
+  leg(): Leg | undefined {
+    const { engine, mean } = this;
+    const { meanState, meanForce } = engine.buffers;
+    while (!this.tryLeg()) {
+      this.stop();
+      this.friction = MAX_FRICTION;
+      if (++this.setbacks > MAX_SETBACKS) return undefined;
+    }
+    const isFirst = this.legs++ === 0;
+    if (!isFirst) this.adjustFriction();
+    const speed = distance(engine, mean.state, meanState) / LEG_STEPS;
+    const slowing = Math.log(this.speed / speed) / LEG_STEPS;
+    const decayRate = slowing > MIN_FRICTION ? Math.min(slowing, this.friction) : MIN_FRICTION;
+    this.speed = isFirst ? 0 : speed;
+    mean.state.set(meanState);
+    mean.force.set(meanForce);
+    return {
+      residual: largest(normalised(sumsOfSquares(engine.mesh.grid, meanForce), this.norms)),
+      speed,
+      distanceLeft: isFirst ? Number.POSITIVE_INFINITY : speed / decayRate,
+    };
+  }
+
+  /** Puts the engine at rest in the last leg's mean state. */
+  stop(): void {
+    this.engine.buffers.state.set(this.mean.state);
+    this.engine.buffers.velocity.fill(0);
+  }
+
+  private tryLeg(): boolean {
+    const { engine, problem } = this;
+    const { state, velocity, force, meanState, meanForce } = engine.buffers;
+    if (this.legs % LEGS_PER_PRECONDITIONER === 0) {
+      if (!engine.measure()) return false;
+      this.norms = updatePreconditioner(engine, problem.input.tcon0, TUNING);
+    }
+    this.suspect = undefined;
+    meanForce.fill(0);
+    meanState.set(state);
+    let weightLeft = 1;
+    for (let step = 0; step < LEG_STEPS; step++) {
+      const sums = engine.computeForces(true);
+      if (!sums) {
+        this.timeStep *= SHRINK_AFTER_CROSSING;
+        return false;
+      }
+      problem.count(engine.mesh.ns, normalised(sums, this.norms));
+      const weight = (1 - Math.cos((2 * Math.PI * (step + 0.5)) / LEG_STEPS)) / LEG_STEPS;
+      engine.addScaled(meanForce, force, weight);
+      if (!this.isStable(stepSizeOf(engine.precondition(), this.norms))) return false;
+      const { friction, timeStep } = this;
+      engine.advance((1 - friction) / (1 + friction), timeStep / (1 + friction), timeStep);
+      // Summing the moves, and not the states, leaves the boundary exactly where it is.
+      weightLeft -= weight;
+      engine.addScaled(meanState, velocity, weightLeft * timeStep);
+    }
+    return true;
+  }
+
+  /** A growing mode soon makes up the whole motion, so one more step shows its stiffness. */
+  private isStable(stepSize: number): boolean {
+    const { state, force } = this.engine.buffers;
+    const { suspect } = this;
+    this.ceiling ??= BLOW_UP * stepSize;
+    this.suspect = undefined;
+    if (suspect) {
+      this.subtractFromForce(suspect.force);
+      const longestStep = SAFETY * Math.sqrt(STABILITY_LIMIT / stiffness(suspect.state, state, force));
+      for (let i = 0; i < force.length; i++) force[i] += suspect.force[i];
+      if (longestStep < this.timeStep) {
+        this.timeStep = longestStep;
+        return false;
+      }
+      this.ceiling *= 2;
+    } else if (!(stepSize <= this.ceiling)) {
+      this.suspect = { state: state.slice(), force: force.slice() };
+    }
+    return true;
+  }
+
+  private subtractFromForce(other: Float64Array): void {
+    const { force } = this.engine.buffers;
+    for (let i = 0; i < force.length; i++) force[i] -= other[i];
+  }
+
+  private adjustFriction(): void {
+    const { force, meanState, meanForce } = this.engine.buffers;
+    force.set(meanForce);
+    this.subtractFromForce(this.mean.force);
+    this.engine.precondition();
+    const critical = this.timeStep * Math.sqrt(stiffness(this.mean.state, meanState, force));
+    // A stiffness that is not positive says nothing about the frequency.
+    if (critical > 0) this.friction = Math.min(MAX_FRICTION, Math.max(MIN_FRICTION, FRICTION_SHARE * critical));
+  }
+}
+
+/** Rayleigh's quotient of a motion, given the change of the preconditioned force along it. */
+function stiffness(from: Float64Array, to: Float64Array, forceChange: Float64Array): number {
+  let restoring = 0;
+  let moved = 0;
+  for (let i = 0; i < to.length; i++) {
+    const change = to[i] - from[i];
+    restoring -= change * forceChange[i];
+    moved += change * change;
+  }
+  return restoring / moved;
+}
+
+function distance({ mesh }: Engine, from: Float64Array, to: Float64Array): number {
+  const { grid } = mesh;
+  const perRadius = 1 / radiusOf(grid, grid.row(to, mesh.cells));
+  const firstLambda = grid.index(LAMBDA, 0, 0);
+  let farthest = 0;
+  for (let row = 0; row < to.length; row += grid.rowLength) {
+    for (let i = 0; i < grid.rowLength; i++) {
+      const change = Math.abs(to[row + i] - from[row + i]) * (i < firstLambda ? perRadius : 1);
+      if (change > farthest) farthest = change;
+    }
+  }
+  return farthest;
+}
