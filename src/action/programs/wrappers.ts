@@ -1,5 +1,6 @@
 import { dropPrefix, isKnown, isMany, join, knownPrefix, mayContain, type Text } from "../text/text.ts";
 import type { Arguments } from "./engine/arguments.ts";
+import { reliesOnHomeFiles } from "./engine/paths.ts";
 import {
   asksForHelp,
   type Behaviour,
@@ -106,6 +107,8 @@ function shell(dialect: ScriptOptions["dialect"]): ProgramModel {
 
 function runShell(call: Invocation, letters: string, operands: readonly Text[], dialect: "bash" | "sh"): void {
   const [first, ...others] = operands;
+  // Bash reads this even for -c when its input is a socket.
+  reliesOnHomeFiles(call, ".bashrc");
   const options = { dialect, exitsOnError: letters.includes("e") };
   if (first !== undefined && !isKnown(first) && (isMany(first) || !letters.includes("c"))) {
     unclearArgument(call, first, "may be a flag or a script");

@@ -21,7 +21,8 @@ describe("git, abstractly", () =>
       git config user.email ada@example.com && git config --get core.editor
       git remote add upstream https://example.com/a.git
       mkdir /tmp/new && cd /tmp/new && git init -q && touch a && git add a && git commit -m first
-      git clone . /tmp/copy; git worktree add -b fix /tmp/fix
+      git clone . /tmp/copy && git -C /tmp/copy checkout topic
+      git worktree add -b fix /tmp/fix
       cd "$(git rev-parse --show-toplevel)" && touch "build-$(git rev-parse --short HEAD)"
       git diff "$(git merge-base main HEAD)" > /tmp/change.diff
       git archive -o /tmp/a.tar HEAD; git format-patch -1 -o /tmp/patches; git apply /opt/fix.diff`,

@@ -1,9 +1,8 @@
-import { below } from "../../text/path-text.ts";
 import { concat, isKnown, isMany, type Text } from "../../text/text.ts";
 import type { Arguments } from "../engine/arguments.ts";
 import { unclearArgument } from "../engine/program.ts";
 import { printsLines, REF_LISTING, REF_NAME } from "./inspect.ts";
-import type { Repository } from "./repository.ts";
+import { type Repository, TRACKED } from "./repository.ts";
 import { checkSetting } from "./settings.ts";
 import { choosing, opensEditor, type Subcommands, subcommand } from "./subcommand.ts";
 
@@ -54,7 +53,7 @@ export function fillsFolder(git: Repository, path: Text): void {
   const folder = git.output(path);
   git.call.createParents(folder);
   git.call.write(folder, { tree: true });
-  git.call.plantsLinks(below(folder));
+  git.call.plantsLinks(concat(folder, "/", TRACKED));
 }
 
 function init(git: Repository, args: Arguments): void {

@@ -45,10 +45,11 @@ const METADATA = shaped(
   ),
   "**",
 );
-const TRACKED = listing(sequence(namesOtherThan(".git"), optional(sequence("/", SUBPATH))), "**");
+/** Any file of a work tree, from its top. */
+export const TRACKED: Hole = listing(sequence(namesOtherThan(".git"), optional(sequence("/", SUBPATH))), "**");
 const CONFIGURATION_PATH = sequence(
   ANYTHING,
-  union(sequence("/.git", OR_BELOW), "/HEAD", "/.gitconfig", "/git/config"),
+  union(sequence("/.git", OR_BELOW), "/HEAD", "/.gitconfig", "/.config", "/.config/git", "/git/config"),
 );
 
 /** The repository that one run of git works on, and the effects that it can have there. */

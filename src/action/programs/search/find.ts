@@ -61,8 +61,9 @@ function readSearch(call: Invocation): Search {
 function mayMatchStart(call: Invocation, search: Search, start: Text, guard: Guard): boolean {
   const depth = settingOf(search, "-mindepth");
   if (depth !== undefined && isKnown(depth) && /^[1-9]\d*$/.test(depth)) return false;
-  const isFolder = isKnown(start) && (/(?:^|\/)\.{0,2}$/.test(start) || start === call.cwd);
-  if (guard.isNeverFolder && isFolder) return false;
+  const isFolder = isKnown(start) && /(?:^|\/)\.{0,2}$/.test(start);
+  // The working folder's name may be a link to it.
+  if (guard.isNeverFolder && (isFolder || (guard.isNeverLink && start === call.cwd))) return false;
   const name = baseName(start);
   return !guard.name || mayBe(name, "/") || mayBe(name, guard.name);
 }
