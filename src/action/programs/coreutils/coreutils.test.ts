@@ -109,7 +109,7 @@ describe("what programs print", () =>
   testVerdicts({
     accept: `
       touch "log-$(date +%Y-%m-%d_%H%M%S).txt" "$(date -I).txt" /tmp/$(date +%s)
-      d=$(mktemp -d); echo x > "$d/a"; rm -rf "$d"
+      d=$(mktemp -d) && echo x > "$d/a" && rm -rf "$d"
       f=$(mktemp /tmp/run.XXXXXX.log) && echo x > "$f"
       for f in src/*.md; do cp "$f" "out/$(basename "$f" .md).txt"; done
       mkdir -p "$(dirname build/a/b.js)"
