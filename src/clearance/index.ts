@@ -5,7 +5,7 @@ import { type PromiseInput, parsePromise } from "./certificate/promise.ts";
 import { type Certified, certifyRuns } from "./certify.ts";
 import { collectRuns, parseLog } from "./log/log.ts";
 import { readRecords } from "./log/records.ts";
-import { type ClearanceVerifier, openClearanceVerifier } from "./verifier/verifier.ts";
+import { openClearanceVerifier } from "./verifier/verifier.ts";
 import type { ClearanceEvidence } from "./verifier/verify.ts";
 
 export { readPromise } from "./log/promise-file.ts";
@@ -54,7 +54,16 @@ export function checkCertificate(
   return openClearanceVerifier(options).checkNow({ certificate, opening: options.opening });
 }
 
-/** A verifier for many certificates, or for `signReceipt`. Its proposals are the lines of a batch. */
-export function createClearanceVerifier(options: CheckOptions): Omit<ClearanceVerifier, "checkNow"> {
-  return openClearanceVerifier(options);
+export interface ClearanceChecker {
+  /** With `settings`, what `signReceipt` binds. */
+  readonly name: "clearance";
+  readonly settings: Record<string, unknown>;
+  /** Takes what a line of a batch holds: `{certificate}`, and perhaps an `opening` and identifiers. */
+  check(proposal: Record<string, unknown>): Verdict<ClearanceEvidence>;
+}
+
+/** Checks many certificates, and pays once for each signature that they share. */
+export function openClearanceChecker(options: CheckOptions): ClearanceChecker {
+  const { settings, checkNow } = openClearanceVerifier(options);
+  return { name: "clearance", settings, check: checkNow };
 }

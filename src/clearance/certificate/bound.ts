@@ -1,7 +1,7 @@
 // The margin bound. docs/clearance-proof.md proves each numbered step.
 import type { ClearancePromise } from "./promise.ts";
 import { longestInterval, minus, positivePart, ROUNDING } from "./rounding.ts";
-import { gap, MAX_MAGNITUDE, OPPOSITE_PROBES, type Run } from "./trace.ts";
+import { gap, MAX_MAGNITUDE, MISSING, OPPOSITE_PROBES, type Run } from "./trace.ts";
 
 export interface RunBound {
   /** No point of the robot ever came closer to the hazard than this. */
@@ -32,7 +32,7 @@ export function boundRun(run: Run, promise: ClearancePromise, blur: number): Run
     if (promise.max_speed !== null) {
       // Step 5: the path stays inside an ellipse whose foci are its ends.
       const shortest = positivePart(minus(logged, 2 * blur));
-      const travel = Math.max(promise.max_speed * longestInterval(run, k), shortest);
+      const travel = Math.max(promise.max_speed * longestInterval(run, k, k + 1), shortest);
       const swerve = Math.sqrt((travel - shortest) * (travel + shortest)) / 2;
       const meeting = Math.min(free[k], free[k + 1], minus(free[k] + free[k + 1], travel) / 2);
       bound = Math.max(positivePart(minus(bound, swerve)), positivePart(meeting));
@@ -64,9 +64,9 @@ function chordBound(a: number, b: number, length: number): number {
 }
 
 /** Step 1: the radius around each sample that its own readings show to be free of the hazard. */
-function freeRadii({ readings }: Run, { noise, lipschitz, probe_offset }: ClearancePromise): Float64Array {
+function freeRadii({ readings }: Run, { noise, lipschitz, probe_offset }: ClearancePromise): number[] {
   const centre = readings[0];
-  const free = new Float64Array(centre.length);
+  const free: number[] = new Array(centre.length).fill(MISSING);
   let lowest = Number.POSITIVE_INFINITY;
   for (let k = 0; k < free.length; k++) {
     free[k] = freeRadius(centre[k], noise, lipschitz);
@@ -94,7 +94,7 @@ function freeRadius(reading: number, noise: number, lipschitz: number): number {
 }
 
 /** Step 4: samples without a reading lean on the chord between the readings on either side. Returns how many did. */
-function bridgeGaps(run: Run, free: Float64Array, blur: number): number {
+function bridgeGaps(run: Run, free: number[], blur: number): number {
   let bridged = 0;
   let before = -1;
   for (let after = 0; after < free.length; after++) {
@@ -108,7 +108,7 @@ function bridgeGaps(run: Run, free: Float64Array, blur: number): number {
   return bridged;
 }
 
-function bridge(run: Run, free: Float64Array, blur: number, before: number, k: number, after: number): number {
+function bridge(run: Run, free: number[], blur: number, before: number, k: number, after: number): number {
   const length = gap(run, before, run, after);
   // Any share gives a true bound, and the nearest point of the chord gives a good one.
   const nearest = 0.5 + (gap(run, before, run, k) ** 2 - gap(run, after, run, k) ** 2) / (2 * length * length);
@@ -119,10 +119,10 @@ function bridge(run: Run, free: Float64Array, blur: number, before: number, k: n
 }
 
 /** Step 4: sweeps along the run, so that each sample gets the best earlier radius less the distance to it. */
-function inherit(run: Run, free: Float64Array, blur: number, direction: 1 | -1): void {
+function inherit(run: Run, free: number[], blur: number, direction: 1 | -1): void {
   let anchor = direction === 1 ? 0 : free.length - 1;
   for (let k = anchor + direction; k >= 0 && k < free.length; k += direction) {
-    const inherited = minus(free[anchor], gap(run, anchor, run, k) + 2 * blur);
+    const inherited = free[anchor] > free[k] ? minus(free[anchor], gap(run, anchor, run, k) + 2 * blur) : 0;
     if (inherited > free[k]) free[k] = inherited;
     else anchor = k;
   }

@@ -7,15 +7,17 @@ const AXES = 3;
 
 /** The box around the samples `from` to `to`, both included. */
 export function boxAround(run: Run, from: number, to: number): Box {
-  const { x, y, z } = run;
-  const box: Box = [x[from], y[from], z[from], x[from], y[from], z[from]];
-  for (let k = from + 1; k <= to; k++) {
-    box[0] = Math.min(box[0], x[k]);
-    box[1] = Math.min(box[1], y[k]);
-    box[2] = Math.min(box[2], z[k]);
-    box[3] = Math.max(box[3], x[k]);
-    box[4] = Math.max(box[4], y[k]);
-    box[5] = Math.max(box[5], z[k]);
+  const box: Box = [0, 0, 0, 0, 0, 0];
+  for (let axis = 0; axis < AXES; axis++) {
+    const column = axis === 0 ? run.x : axis === 1 ? run.y : run.z;
+    let least = column[from];
+    let greatest = least;
+    for (let k = from + 1; k <= to; k++) {
+      if (column[k] < least) least = column[k];
+      else if (column[k] > greatest) greatest = column[k];
+    }
+    box[axis] = least;
+    box[axis + AXES] = greatest;
   }
   return box;
 }

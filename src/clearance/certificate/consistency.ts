@@ -2,7 +2,7 @@
 import { type Box, longestSide } from "./box.ts";
 import type { ClearancePromise } from "./promise.ts";
 import { minus } from "./rounding.ts";
-import { gap, PROBES, type Run, type Spot } from "./trace.ts";
+import { gap, OPPOSITE_PROBES, type Run, type Spot } from "./trace.ts";
 
 /** The pair of readings that differ most beyond what the promise allows. */
 export interface Disagreement {
@@ -19,9 +19,12 @@ export interface Consistency {
 
 const MAX_CELLS_A_SIDE = 1000;
 
-const PROBE_PAIRS = PROBES.flatMap(({ x, y }, one) =>
-  PROBES.slice(0, one).map((to, other) => ({ one, other, apart: Math.sqrt((x - to.x) ** 2 + (y - to.y) ** 2) })),
-);
+/** The pairs of probes that lie along an axis: the centre with each other one, and the opposite ones. */
+const PROBE_PAIRS = OPPOSITE_PROBES.flatMap(({ one, other }) => [
+  { one: 0, other: one, apart: 1 },
+  { one: 0, other, apart: 1 },
+  { one, other, apart: 2 },
+]);
 
 /** Compares each reading with its fellow probes, with those 1, 2, 4 … readings later, and with earlier visits nearby. */
 export function testConsistency(
@@ -74,14 +77,14 @@ class PairTests implements Consistency {
   compareAlong(run: Run, read: number[]): void {
     const { x, y, z } = run;
     const centre = run.readings[0];
-    const { lipschitz } = this.promise;
+    const perSlope = 1 / this.promise.lipschitz;
     const { leeway } = this;
     for (let lag = 1; lag < read.length; lag *= 2) {
       for (let at = lag; at < read.length; at++) {
         const i = read[at - lag];
         const j = read[at];
         // Nearly every pair passes on its longest axis alone, which spares the root.
-        const needed = (Math.abs(centre[i] - centre[j]) - leeway) / lipschitz;
+        const needed = (Math.abs(centre[i] - centre[j]) - leeway) * perSlope;
         if (needed <= Math.abs(x[i] - x[j]) || needed <= Math.abs(y[i] - y[j]) || needed <= Math.abs(z[i] - z[j]))
           continue;
         this.compare(run, i, run, j);

@@ -28,17 +28,17 @@ export function testCurvature(runs: readonly Run[], promise: ClearancePromise): 
       for (let index = 0; index < centre.length; index++) {
         const a = first[index];
         const b = second[index];
-        const bend = (a + b - 2 * centre[index]) / (offset * offset);
+        const bend = a + b - 2 * centre[index];
         if (!Number.isFinite(bend)) continue;
         tests += 1;
-        largest = Math.max(largest, bend);
-        if (rho === null || Math.min(a, b, centre[index]) <= noise) continue;
+        if (bend > largest) largest = bend;
+        if (rho === null || a <= noise || b <= noise || centre[index] <= noise) continue;
         const least = minus((square(a - noise + rho) + square(b - noise + rho)) / 2, offset * offset);
         if (least > square(centre[index] + noise + rho)) tooSharp ??= { run, index };
       }
     }
   }
-  return { largest, tooSharp, tests };
+  return { largest: largest / square(offset), tooSharp, tests };
 }
 
 function square(value: number): number {

@@ -12,16 +12,14 @@ export interface Motion {
 }
 
 export function inspectMotion(runs: readonly Run[], promise: ClearancePromise, blur: number): Motion {
-  const { max_speed, slate, noise, radius } = promise;
+  const { slate, noise, radius } = promise;
   const motion: Motion = {};
   for (const run of runs) {
     const last = run.t.length - 1;
-    for (let k = 0; k < last; k++) {
+    motion.tooFast ??= findSpeeding(run, promise, blur);
+    for (let k = 0; slate && k < last; k++) {
       const moved = minus(gap(run, k, run, k + 1), 2 * blur);
-      if (max_speed !== null && moved > max_speed * longestInterval(run, k) + printedRounding(promise)) {
-        motion.tooFast ??= { run, index: k + 1 };
-      }
-      if (slate && (moved > slate.max_step || k >= slate.horizon)) motion.outsideLimits ??= { run, index: k + 1 };
+      if (moved > slate.max_step || k >= slate.horizon) motion.outsideLimits ??= { run, index: k + 1 };
     }
     if (slate && gapToPoint(run, last, slate.goal) > slate.goal_radius) motion.goalMissed ??= { run, index: last };
     const index = lowestReading(run.readings[0]);
@@ -31,6 +29,20 @@ export function inspectMotion(runs: readonly Run[], promise: ClearancePromise, b
     if (atMost < (motion.closest?.atMost ?? Number.POSITIVE_INFINITY)) motion.closest = { run, index, atMost };
   }
   return motion;
+}
+
+/** Position error can hide the speed of each single step, so spans of 2, 4, 8 … steps are tested too. */
+function findSpeeding(run: Run, promise: ClearancePromise, blur: number): Spot | undefined {
+  const { max_speed } = promise;
+  if (max_speed === null) return undefined;
+  for (let span = 1; span < run.t.length; span *= 2) {
+    for (let index = span; index < run.t.length; index++) {
+      const moved = minus(gap(run, index - span, run, index), 2 * blur);
+      if (moved > max_speed * longestInterval(run, index - span, index) + printedRounding(promise))
+        return { run, index };
+    }
+  }
+  return undefined;
 }
 
 function lowestReading(readings: Float64Array): number {

@@ -14,7 +14,8 @@ export function minus(a: number, b: number): number {
 
 /** NaN becomes zero too: a bound that could not be computed proves nothing. */
 export function positivePart(value: number): number {
-  return Number.isNaN(value) ? 0 : Math.max(value, 0);
+  if (value > 0) return value;
+  return 0;
 }
 
 /** How far a position inside `extent` may lie from the truth: the promised error, and what its digits lost to binary. */
@@ -23,8 +24,8 @@ export function positionBlur(extent: Box, promisedError: number): number {
   return promisedError + ROUNDING * largest + UNDERFLOW;
 }
 
-/** The most time that can have passed from sample k to the next. */
-export function longestInterval({ t }: Run, k: number): number {
+/** The most time that can have passed from sample i to sample j. */
+export function longestInterval({ t }: Run, i: number, j: number): number {
   // A clock that counts from 1970 leaves few digits to spare, so allow each stamp its own error and no more.
-  return (t[k + 1] - t[k] + Number.EPSILON * (Math.abs(t[k]) + Math.abs(t[k + 1]))) * (1 + ROUNDING);
+  return (t[j] - t[i] + Number.EPSILON * (Math.abs(t[i]) + Math.abs(t[j]))) * (1 + ROUNDING);
 }

@@ -41,7 +41,10 @@ export interface Analysis {
   upperBound: number | undefined;
 }
 
-/** The signature transform: every analytical field of a certificate, from the observations and the promise alone. */
+/**
+ * The signature transform: every analytical field of a certificate, from the observations and the promise alone.
+ * A checker demands exactly these values, so any change to them needs a new certificate version beside this one.
+ */
 export function analyse(runs: readonly Run[], promise: ClearancePromise, bound: BoundMethod = boundRun): Analysis {
   const pieces = runs.map(splitIntoBoxes);
   const extent = union(pieces.map(union));

@@ -98,3 +98,8 @@ test("a promise file takes quoted numbers, and names the line of a fault", () =>
   expect(() => read("version: 1\nmargin: 1,250\nnoise: 0")).toThrow("line 2: margin");
   expect(() => read("version: 2\nmargin: 1\nnoise: 0")).toThrow("newer");
 });
+
+test("spellings of one name stay one run", () => {
+  const rows = ["Été 1", "été 1".normalize("NFD"), "ÉTÉ  １."].map((name, t) => `${name},${t},0,0,1`);
+  expect(parseLog([HEADER, ...rows].join("\n")).runs.map(({ id, t }) => [id, t.length])).toEqual([["Été 1", 3]]);
+});

@@ -54,10 +54,13 @@ export function collectRuns({ rows, has3d, usesPoint }: Table, file?: string, de
   const isFlat = !has3d || rows.every(({ z }) => z === "" || z === null || z === undefined);
 
   const runs = new Map<string, Recording>();
+  const names = new Map<string, string>();
   for (const row of rows) {
     const id = readRunId(row, file);
-    const run = runs.get(id) ?? { id, t: [], x: [], y: [], z: [], readings: [[]], delay: 0 };
-    if (runs.set(id, run).size > MAX_RUNS) throw new InputError(`more than the limit of ${MAX_RUNS} runs`, { file });
+    const name = names.get(id) ?? foldName(id);
+    names.set(id, name);
+    const run = runs.get(name) ?? { id, t: [], x: [], y: [], z: [], readings: [[]], delay: 0 };
+    if (runs.set(name, run).size > MAX_RUNS) throw new InputError(`more than the limit of ${MAX_RUNS} runs`, { file });
     run.t.push(readPlace(row, "t", numbers, file));
     run.x.push(readPlace(row, "x", numbers, file));
     run.y.push(readPlace(row, "y", numbers, file));
@@ -75,8 +78,16 @@ function refuseTooMany(samples: number, file?: string): void {
 function readRunId({ run, line }: Row, file?: string): string {
   const id = typeof run === "string" || typeof run === "number" ? String(run).trim() : "";
   if (id === "") throw new InputError("run: every row needs the name or number of its run", { file, line });
-  // 1 and 1.0 must stay one run, or the step between them would go unchecked.
-  return Buffer.from(id.replace(/^(\d+)[.,]0+$/, "$1")).toString();
+  return id;
+}
+
+/** Two spellings of a name, such as 1 and 1.0, must stay one run, or the step between them would go unchecked. */
+function foldName(id: string): string {
+  const plain = id
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s\p{Cc}\p{Cf}]/gu, "");
+  return plain.replace(/\.$/, "").replace(/^(\d+)[.,]0+$/, "$1");
 }
 
 function readPlace(row: Row, column: Column, numbers: NumberReader, file?: string): number {

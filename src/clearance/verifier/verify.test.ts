@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { generateKeys, parsePrivateKey } from "../../core/receipts/keys.ts";
 import { signCertificates } from "../certificate/issue.ts";
-import { certify, checkCertificate, createClearanceVerifier } from "../index.ts";
+import { certify, checkCertificate, openClearanceChecker } from "../index.ts";
 
 const { privateKey, publicKey } = generateKeys();
 const PROMISE = { version: 1, margin: 0.06, noise: 0.01 };
@@ -46,6 +46,12 @@ describe.each([false, true])("sealed: %s", (sealed) => {
     ["a margin of zero, unproven", pass(0.005), { margin: 0 }, "quarantine margin-unproven"],
     ["travel at exactly the top speed", safe, { max_speed: 0.025 }, "accept"],
     ["travel above the top speed", safe, { max_speed: 0.02 }, "quarantine speed-exceeded"],
+    [
+      "speed that position error hides in each step",
+      safe,
+      { max_speed: 0.01, position_error: 0.02 },
+      "quarantine speed-exceeded",
+    ],
     ["time enough to swerve", safe, { max_speed: 1 }, "quarantine margin-unproven"],
     ["a missing reading", edit(safe, 20, { distance: null }), {}, "accept"],
     ["more missing than promised", edit(safe, 20, { distance: null }), { max_dropout: 0 }, "quarantine excess-dropout"],
@@ -158,10 +164,10 @@ describe("integrity", () => {
     expect(() => check({ ...certificate, version: 2 })).toThrow("newer");
   });
 
-  test("settings never hold the private key, and a proposal cannot override them", async () => {
-    const verifier = createClearanceVerifier({ promise: PROMISE, publicKey: privateKey, policy: "q" });
+  test("settings never hold the private key, and a proposal cannot override them", () => {
+    const verifier = openClearanceChecker({ promise: PROMISE, publicKey: privateKey, policy: "q" });
     expect(verifier.settings.publicKey).toBe(publicKey);
-    expect(outcome(await verifier.check({ id: 1, ...certificate }))).toBe("quarantine policy-mismatch");
-    await expect(verifier.check({ certificate, policy: "p" })).rejects.toThrow("this check requires");
+    expect(outcome(verifier.check({ id: 1, ...certificate }))).toBe("quarantine policy-mismatch");
+    expect(() => verifier.check({ certificate, policy: "p" })).toThrow("this check requires");
   });
 });

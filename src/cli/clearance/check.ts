@@ -20,6 +20,7 @@ export function define(command: Command): void {
     .action(async (file: string | undefined, flags: Flags) => {
       const verifier = openVerifier(flags, flags.key ?? []);
       if (flags.opening && flags.batch) throw new InputError("in a batch, each line carries its own `opening`");
+      if (flags.opening && flags.receipt) console.error("warning: the receipt holds the opening, and so every reading");
       const read = (path?: string): unknown => (path === undefined ? path : readJson(path, MAX_CERTIFICATE_BYTES));
       const proposal = file === undefined ? undefined : { certificate: read(file), opening: read(flags.opening) };
       const inputs = [file, flags.promise, flags.opening];

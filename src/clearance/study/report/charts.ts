@@ -3,7 +3,7 @@ import type { Findings } from "./sections.ts";
 import { figure, legend, short, tag, textTag } from "./svg.ts";
 
 const BARS = { width: 460, row: 24, thickness: 16, label: 160, longest: 255, gap: 8 };
-const SCATTER = { side: 300, left: 46, bottom: 40, pad: 14, ticks: 4 };
+const SCATTER = { side: 300, left: 54, bottom: 40, pad: 14, ticks: 4 };
 
 function barChart(caption: string, counts: [string, number][], most: number): string {
   const marks = counts.flatMap(([cause, count], row) => {
