@@ -2,7 +2,6 @@
 // The gauge drifts until the forces are small, so the result remembers these steps. Every constant and every
 // rule for restarting is therefore that of VMEC++ 0.4.11, which the benchmark runs.
 import type { Engine } from "./engine.ts";
-import { suitsSinglePrecision } from "./mesh.ts";
 import { normalised, stepSizeOf, UNIT_NORMS, updatePreconditioner } from "./preconditioner.ts";
 import { type Problem, SolverFailure, UNKNOWN_RESIDUALS } from "./problem.ts";
 import type { Residuals } from "./types.ts";
@@ -26,6 +25,8 @@ const SECOND_CHANCES = new Map([
   [50, 0.96],
 ]);
 const MAX_BLOW_UPS = 75;
+/** VMEC would go on to its iteration limit with steps this much shorter than its first, and get nowhere. */
+const SHORTEST_STEP = 0.003;
 /** The gauge is at rest once the Z residual is well under its threshold, and this share of its speed is left. */
 const RESTING_Z = GAUGE_THRESHOLD / 2;
 const RESTING_MOMENTUM = 0.05;
@@ -46,6 +47,8 @@ export class Descent {
   wentCold = false;
   /** Freezes the gauge whatever the residual. */
   gaugeLocked = false;
+  /** Whether a bad start gives way to the cold guess around a better axis. */
+  mayGuessAgain = true;
   /** The share of its speed that the gauge has kept since it was last pushed. */
   private gaugeMomentum = 0;
   private iteration = 1;
@@ -67,7 +70,7 @@ export class Descent {
   ) {
     this.timeStep = problem.input.delt;
     this.fallback = fallback.slice();
-    engine.rough = suitsSinglePrecision(engine.mesh);
+    engine.rough = problem.allowsRough(engine.mesh);
     engine.buffers.state.set(state);
     engine.buffers.velocity.fill(0);
   }
@@ -103,11 +106,12 @@ export class Descent {
 
   /** Steps until the path no longer matters, or `ftol` is reached first. */
   comeToRest(ftol: number, limit: number): boolean {
-    return this.run(limit, () => {
-      const residual = largest(this.residuals);
-      const isStill = this.gaugeLocked || (this.residuals.z <= RESTING_Z && this.gaugeMomentum <= RESTING_MOMENTUM);
-      return residual <= ftol || (isStill && residual <= RESTING_RESIDUAL);
-    });
+    return this.run(limit, () => largest(this.residuals) <= ftol || this.isAtRest());
+  }
+
+  isAtRest(): boolean {
+    const isStill = this.gaugeLocked || (this.residuals.z <= RESTING_Z && this.gaugeMomentum <= RESTING_MOMENTUM);
+    return isStill && largest(this.residuals) <= RESTING_RESIDUAL;
   }
 
   private evaluate(): boolean {
@@ -133,12 +137,14 @@ export class Descent {
     const { r, z, lambda } = this.residuals;
     const isFirst = this.iteration === 1;
     if (isFirst && !nested) {
-      if (this.blowUps > 0) throw new SolverFailure("bad-jacobian", "no first guess with nested surfaces was found");
+      if (this.blowUps > 0 || !this.mayGuessAgain) {
+        throw new SolverFailure("bad-jacobian", "the first guess has no nested surfaces");
+      }
       this.guessAgain();
       return;
     }
     this.accelerate(previousStep);
-    const isHuge = isFirst && r + z + lambda > HUGE_FIRST_RESIDUAL;
+    const isHuge = isFirst && this.mayGuessAgain && r + z + lambda > HUGE_FIRST_RESIDUAL;
     const secondChance = SECOND_CHANCES.get(this.blowUps);
     if (isHuge && this.blowUps === 0) {
       this.guessAgain();
@@ -147,6 +153,8 @@ export class Descent {
       this.timeStep = secondChance * this.problem.input.delt;
     } else if (this.blowUps >= MAX_BLOW_UPS) {
       throw new SolverFailure("bad-jacobian", `the surfaces crossed or the steps blew up ${MAX_BLOW_UPS} times`);
+    } else if (this.timeStep < SHORTEST_STEP * this.problem.input.delt) {
+      throw new SolverFailure("bad-jacobian", "the forces stay large however short the steps");
     } else {
       this.judge(nested, isHuge);
     }

@@ -2,7 +2,6 @@
 // over: gliding in single precision, Newton's method where its cost is repaid, and descent in double precision.
 import { type Descent, largest } from "./descent.ts";
 import { Glide, LEG_STEPS, type Leg } from "./glide.ts";
-import { suitsSinglePrecision } from "./mesh.ts";
 import { converge, frozenForces } from "./newton/broyden.ts";
 import { Hessian } from "./newton/hessian.ts";
 import { type Problem, SolverFailure } from "./problem.ts";
@@ -93,7 +92,7 @@ class Shortcut {
     const residuals: number[] = [];
     const glide = new Glide(problem, engine);
     while (descent.steps < problem.lastStage.maxIterations) {
-      engine.rough = suitsSinglePrecision(engine.mesh);
+      engine.rough = problem.allowsRough(engine.mesh);
       const leg = glide.leg();
       descent.steps += LEG_STEPS;
       if (!leg) break;

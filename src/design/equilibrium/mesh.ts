@@ -64,10 +64,3 @@ function enclosedCurrent(drive: Extract<Drive, { kind: "current" }>, centres: Fl
   const scale = vanishes ? 0 : (-MU_0 * drive.total) / (2 * Math.PI * atEdge);
   return centres.map((s) => scale * shape(drive.profile, s));
 }
-
-/** Beyond this, single precision's noise in the residual nears the threshold at which the gauge freezes. */
-const MAX_ROUGH_CELLS = 200;
-
-export function suitsSinglePrecision(mesh: Mesh): boolean {
-  return mesh.cells <= MAX_ROUGH_CELLS;
-}

@@ -5,7 +5,7 @@ import { Mesh } from "./mesh.ts";
 import { equilibriumOf } from "./output.ts";
 import { PlainEngine } from "./plain/engine.ts";
 import { SimdEngine } from "./simd/engine.ts";
-import { axisOf, type Boundary, boundaryOf, guessState } from "./state.ts";
+import { axisOf, type Boundary, boundaryOf, guessState, radiusOf } from "./state.ts";
 import type {
   Equilibrium,
   EquilibriumInput,
@@ -28,6 +28,10 @@ export class SolverFailure extends Error {
 
 export const UNKNOWN_RESIDUALS: Residuals = { r: 1, z: 1, lambda: 1 };
 const PROGRESS_INTERVAL = 100;
+/** Beyond this, single precision's noise in the residual nears the threshold at which the gauge freezes. */
+const MAX_ROUGH_CELLS = 200;
+/** Within this factor of one in SI units, the size and the flux keep every product inside single precision's range. */
+const ROUGH_RANGE = 1e4;
 
 /** What the stages of one solve share: the input, the guess of the axis, the clock and the counts. */
 export class Problem {
@@ -35,6 +39,7 @@ export class Problem {
   axis: Float64Array;
   restarts = 0;
   recovered = false;
+  private isPrecise = false;
   private iterations = 0;
   private last = { ns: 0, residuals: UNKNOWN_RESIDUALS };
   private readonly engines = new Set<Engine>();
@@ -50,6 +55,25 @@ export class Problem {
 
   get lastStage(): Stage {
     return this.input.stages[this.input.stages.length - 1];
+  }
+
+  /** The same problem with other modes. */
+  withModes(mpol: number, ntor: number): Problem {
+    const problem = new Problem({ ...this.input, mpol, ntor }, { ...this.options, onProgress: undefined });
+    problem.isPrecise = this.isPrecise;
+    return problem;
+  }
+
+  allowsRough(mesh: Mesh): boolean {
+    const scales = [radiusOf(this.grid, this.boundary.row), Math.abs(this.input.phiEdge)];
+    const isInRange = scales.every((scale) => scale < ROUGH_RANGE && scale > 1 / ROUGH_RANGE);
+    return !this.isPrecise && isInRange && mesh.cells <= MAX_ROUGH_CELLS;
+  }
+
+  startOverPrecisely(): void {
+    this.release();
+    this.axis = axisOf(this.grid, this.input.axis);
+    this.isPrecise = true;
   }
 
   mesh(ns: number): Mesh {
