@@ -11,6 +11,7 @@ import type { Policy } from "./rules/policy.ts";
 import type { Surroundings } from "./shell/context.ts";
 import { programName } from "./shell/program-call.ts";
 import { DASH_NAME_GAP } from "./shell/words/expander.ts";
+import { metered } from "./text/automaton.ts";
 import { isKnown, keyOf, type Text } from "./text/text.ts";
 import { type Gap, Trace } from "./trace.ts";
 import { ActionTracer } from "./trace-action.ts";
@@ -104,7 +105,7 @@ function derive(action: TypedAction, policy: Policy, surroundings: Surroundings)
 /** What was found before a limit still counts, so a violation in it still rejects. */
 function withinLimits(trace: Trace, work: () => void): void {
   try {
-    work();
+    metered(work);
   } catch (error) {
     if (!(error instanceof LimitExceeded)) throw error;
     trace.gaps.push({ code: "limit-exceeded", message: error.message });

@@ -6,6 +6,7 @@ import { Prover } from "./prover/prover.ts";
 import { type Facts, wholeScript } from "./prover/smt.ts";
 import { Z3 } from "./prover/z3.ts";
 import type { Policy } from "./rules/policy.ts";
+import { metered } from "./text/automaton.ts";
 
 export type ActionVerdict = Verdict<ActionEvidence>;
 
@@ -34,7 +35,10 @@ export class Checker {
     let analysis: Analysis | undefined;
     const verdict = judge("action", () => {
       analysis = analyze(action, policy, situation);
-      return decide(analysis, factsOf(action, analysis, situation), policy, new Prover(this.z3, timeoutMs, prove));
+      const derived = analysis;
+      return metered(() =>
+        decide(derived, factsOf(action, derived, situation), policy, new Prover(this.z3, timeoutMs, prove)),
+      );
     });
     return { verdict, analysis };
   }

@@ -11,8 +11,8 @@ export const LIMITS = {
   pathLength: 4096,
   /** Unknown parts in one path or pattern. */
   holes: 32,
-  /** Automaton states visited for one question about a symbolic string. */
-  automatonStates: 5000,
+  /** Automaton states visited in answering questions about symbolic strings, weighted by their size. */
+  patternWork: 100_000,
   /** Folder entries read from disk. */
   diskEntries: 200_000,
 } as const;

@@ -133,14 +133,15 @@ function settleChanges(trace: Trace, disk: Disk | undefined, budget: Budget): Tr
     for (const use of removals)
       next.push(...places(use.path, use.origin).map((place) => ({ ...place, kind: "removal" as const })));
     const keys = new Set(changes.map(changeKey));
-    if (!makesLinks || next.every((change) => keys.has(changeKey(change)))) return next;
-    changes = next;
+    const distinct = new Map(next.map((change) => [changeKey(change), change]));
+    changes = [...distinct.values()];
+    if (!makesLinks || [...distinct.keys()].every((key) => keys.has(key))) return changes;
   }
   throw new LimitExceeded("the chain of links that the command makes", MAX_ROUNDS);
 }
 
 function changeKey(change: TreeChange): string {
-  return `${change.origin.order} ${change.kind} ${keyOf(change.location)} ${change.kind === "copy" ? keyOf(change.source) : ""}`;
+  return `${change.origin.order} ${change.origin.isCertain} ${change.kind} ${keyOf(change.location)} ${change.kind === "copy" ? keyOf(change.source) : change.kind === "link" && keyOf(change.target ?? "")}`;
 }
 
 /** `cd link/..` and `realpath link` do not mean what their text suggests. */

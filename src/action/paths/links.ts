@@ -2,7 +2,7 @@ import type { Budget } from "../limits.ts";
 import { cursorAt, overlaps } from "../text/automaton.ts";
 import { ANYTHING, type Language, sequence, union } from "../text/language.ts";
 import { OR_BELOW } from "../text/path-text.ts";
-import { isKnown, languageOf, mayBe, type Text } from "../text/text.ts";
+import { isKnown, languageOf, mayBe, type Symbolic, type Text } from "../text/text.ts";
 import type { Origin } from "../trace.ts";
 import type { Disk } from "./disk.ts";
 import { isWithin, knownFolder } from "./lexical.ts";
@@ -14,6 +14,8 @@ export type TreeChange = { location: Text; origin: Origin } & (
   | { kind: "removal" }
 );
 
+type Copy = Extract<TreeChange, { kind: "copy" }>;
+
 /** One thing that a path may be: a link to a target, or to anywhere. */
 export interface LinkOption {
   target: Text | undefined;
@@ -24,11 +26,17 @@ export interface LinkOption {
 const MAGIC_LINK = /^\/proc\/[^/]+\/(cwd|root|exe|fd\/[^/]+|task|map_files|ns)$|^\/dev\/(fd|std(in|out|err))$/;
 const MAGIC_FOLDERS = ["/proc/self/root", "/proc/1/root", "/dev/fd"];
 const MAGIC_NAMES = sequence(ANYTHING, "/", union("cwd", "root", "exe", "fd", "task", "map_files", "ns"), OR_BELOW);
-const CHANGES_PER_STEP = 50;
-const MAX_COPY_CHAIN = 8;
+const CHANGES_PER_STEP = 25;
+/** Copies of copies are followed link by link this far, and as "some link" beyond. */
+const MAX_COPY_CHAIN = 2;
 
-export function withDescendants(path: Text): Language {
-  return sequence(languageOf(path), OR_BELOW);
+const trees = new WeakMap<Symbolic, Language>();
+
+function withDescendants(path: Text): Language {
+  if (isKnown(path)) return sequence(path, OR_BELOW);
+  const tree = trees.get(path) ?? sequence(languageOf(path), OR_BELOW);
+  trees.set(path, tree);
+  return tree;
 }
 
 /** Whether a path may be a folder, or lie below it. */
@@ -47,6 +55,8 @@ export function mayPrecede(first: Origin, second: Origin): boolean {
 
 /** The links that a path can meet: those on disk, and those that the command makes, copies or moves. */
 export class Links {
+  private readonly carriers = new Map<Copy, boolean>();
+
   constructor(
     private readonly disk: Disk | undefined,
     private readonly changes: readonly TreeChange[],
@@ -55,7 +65,7 @@ export class Links {
 
   /** What links a known path may be when a command reaches it. */
   at(path: string, when: Origin, chain = 0): LinkOption[] {
-    if (MAGIC_LINK.test(path) || chain > MAX_COPY_CHAIN) return [{ target: undefined, isCertain: false }];
+    if (MAGIC_LINK.test(path)) return [{ target: undefined, isCertain: false }];
     const options: LinkOption[] = [];
     const onDisk = path.startsWith("/proc/") ? undefined : this.disk?.linkAt(path);
     if (onDisk !== undefined) options.push({ target: onDisk, isCertain: !this.mayBeRemoved(path, when) });
@@ -65,11 +75,12 @@ export class Links {
       if (change.kind === "link" && mayBe(location, path)) {
         options.push({ target: change.target, isCertain: isSure && !this.mayBeRemoved(path, when, origin) });
       } else if (change.kind === "copy" && mayBeWithin(path, location)) {
-        const copied =
-          isKnown(location) && isKnown(change.source)
-            ? this.at(change.source + path.slice(location.length), origin, chain + 1)
-            : this.anyFrom(change.source, origin, chain);
-        options.push(...copied.map(({ target, isCertain }) => ({ target, isCertain: isSure && isCertain })));
+        if (isKnown(location) && isKnown(change.source) && chain < MAX_COPY_CHAIN) {
+          const copied = this.at(change.source + path.slice(location.length), origin, chain + 1);
+          options.push(...copied.map(({ target, isCertain }) => ({ target, isCertain: isSure && isCertain })));
+        } else if (this.mayCarryLink(change)) {
+          options.push({ target: undefined, isCertain: false });
+        }
       }
     }
     return options;
@@ -102,11 +113,7 @@ export class Links {
       if (change.kind === "link" && isMet(change.location)) {
         if (!isKnown(change.location)) return undefined;
         found.add(change.location);
-      } else if (
-        change.kind === "copy" &&
-        mayBeWithin(path, change.location) &&
-        this.anyFrom(change.source, change.origin, 0).length > 0
-      ) {
+      } else if (change.kind === "copy" && mayBeWithin(path, change.location) && this.mayCarryLink(change)) {
         return undefined;
       }
     }
@@ -115,23 +122,27 @@ export class Links {
     return [...found];
   }
 
-  /** A link to anywhere, if there may be any link at or below a source. */
-  private anyFrom(source: Text, when: Origin, chain: number): LinkOption[] {
-    return this.mayHoldLink(source, when, chain) ? [{ target: undefined, isCertain: false }] : [];
+  /** Whether there may be any link at or below the source of a copy, or of the copies that it was made from. */
+  private mayCarryLink(copy: Copy): boolean {
+    let carries = this.carriers.get(copy);
+    if (carries === undefined) {
+      const chain = new Set([copy]);
+      for (const { source, origin } of chain) {
+        for (const change of this.before(origin)) {
+          if (change.kind === "removal") continue;
+          const isInside = mayBeWithin(change.location, source);
+          if (change.kind === "link") carries ||= isInside;
+          else if (isInside || mayBeWithin(source, change.location)) chain.add(change);
+        }
+        carries ||= this.holdsLinkOnDisk(source);
+        if (carries) break;
+      }
+      this.carriers.set(copy, carries ?? false);
+    }
+    return carries ?? false;
   }
 
-  private mayHoldLink(source: Text, when: Origin, chain: number): boolean {
-    if (chain > MAX_COPY_CHAIN) return true;
-    for (const change of this.before(when)) {
-      if (change.kind === "removal") continue;
-      const isInside = mayBeWithin(change.location, source);
-      if (change.kind === "link" && isInside) return true;
-      const isRelated =
-        change.kind === "copy" &&
-        change.origin.order !== when.order &&
-        (isInside || mayBeWithin(source, change.location));
-      if (isRelated && this.mayHoldLink(change.source, change.origin, chain + 1)) return true;
-    }
+  private holdsLinkOnDisk(source: Text): boolean {
     if (!this.disk) return false;
     if (isKnown(source) && this.disk.linkAt(source) !== undefined) return true;
     for (const entry of this.disk.walk(knownFolder(source), withDescendants(source))) {

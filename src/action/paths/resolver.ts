@@ -50,6 +50,7 @@ class Resolver {
   private readonly pending: Walk[] = [];
   private readonly visited = new Set<string>();
   private readonly found: Resolution[] = [];
+  private hasEscaped = false;
 
   constructor(
     private readonly path: Text,
@@ -61,12 +62,16 @@ class Resolver {
   run(followsLast: boolean): Resolution[] {
     if (!isAbsolute(this.path)) this.escape();
     else this.pending.push({ done: [], rest: splitKnown(this.path, "/"), followsLast, isCertain: true, hops: 0 });
-    for (let walk = this.pending.pop(); walk; walk = this.pending.pop()) this.step(walk);
+    for (let walk = this.pending.pop(); walk; walk = this.pending.pop()) {
+      // Once the path may be anywhere, only a certain case adds anything.
+      if (walk.isCertain || !this.hasEscaped) this.step(walk);
+    }
     return this.found;
   }
 
   private escape(): void {
-    this.found.push({ path: anywhere(show(this.path)), isCertain: false });
+    if (!this.hasEscaped) this.found.push({ path: anywhere(show(this.path)), isCertain: false });
+    this.hasEscaped = true;
   }
 
   private step(walk: Walk): void {
@@ -160,6 +165,7 @@ class Resolver {
 
   /** Goes on from the folder that holds a link, through its target. */
   private follow(target: Text | undefined, walk: Walk): void {
+    if (this.hasEscaped && !walk.isCertain) return;
     if (target === undefined || walk.hops >= MAX_HOPS || (!isAbsolute(target) && mayStartWith(target, "/"))) {
       this.escape();
       return;

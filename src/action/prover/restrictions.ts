@@ -31,7 +31,7 @@ export function groundStanding({ target, except }: Effect, { forbidden }: Restri
 function counterexample({ target, except = NOTHING }: Effect, { forbidden }: Restriction): Standing | undefined {
   try {
     const values = intersection(languageOf(target), complement(except));
-    const witness = sample(intersection(values, forbidden));
+    const witness = sample(values, forbidden);
     return witness === undefined
       ? undefined
       : { breaks: overlaps(values, complement(forbidden)) ? "some" : "all", witness };

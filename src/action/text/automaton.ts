@@ -1,5 +1,6 @@
 import { LIMITS, LimitExceeded } from "../limits.ts";
 import {
+  ANYTHING,
   complement,
   EMPTY,
   intersection,
@@ -28,24 +29,59 @@ function derive(language: Language, code: number): Language {
       return intersection(...language.parts.map((part) => derive(part, code)));
     case "sequence": {
       const [first, ...rest] = language.parts;
-      const withinFirst = sequence(derive(first, code), ...rest);
+      const afterFirst = derive(first, code);
+      const withinFirst = afterFirst.key === NOTHING.key ? NOTHING : sequence(afterFirst, ...rest);
       return first.nullable ? union(withinFirst, derive(sequence(...rest), code)) : withinFirst;
     }
   }
 }
 
+const MAX_CACHED_STATES = 20_000;
+const KEY_LENGTH_PER_UNIT = 200;
+
+/** States are shared between languages and checks, since most questions recur. */
+let states = new Map<string, Cursor>();
+let stateCount = 0;
+let meter: { work: number } | undefined;
+
+/** Runs one check under a limit on its searches. The work counted does not depend on what is cached. */
+export function metered<T>(check: () => T): T {
+  if (states.size > MAX_CACHED_STATES) states = new Map();
+  const outer = meter;
+  meter = { work: 0 };
+  try {
+    return check();
+  } finally {
+    meter = outer;
+  }
+}
+
+interface Found {
+  text: string | undefined;
+  work: number;
+  /** The check that has paid for it. */
+  paidBy?: object;
+}
+
 /** A state of a language's automaton, built only as far as it is used. */
 export class Cursor {
+  readonly id: number = stateCount++;
+  readonly isDead: boolean;
+  /** Searches that began here, by the other language's state. */
+  readonly searches = new Map<number, Found>();
   private readonly next = new Map<number, Cursor>();
+  private codes: number[] | undefined;
 
   constructor(
     /** What may still follow. */
     readonly rest: Language,
-    private readonly states: Map<string, Cursor>,
-  ) {}
+  ) {
+    this.isDead = rest.key === NOTHING.key;
+  }
 
-  get isDead(): boolean {
-    return this.rest.key === NOTHING.key;
+  get representatives(): number[] {
+    this.codes ??= representatives(this.rest);
+    return this.codes;
   }
 
   after(text: string): Cursor {
@@ -54,23 +90,22 @@ export class Cursor {
     return cursor;
   }
 
-  private step(code: number): Cursor {
+  step(code: number): Cursor {
     let cursor = this.next.get(code);
     if (!cursor) {
-      const rest = derive(this.rest, code);
-      cursor = this.states.get(rest.key) ?? new Cursor(rest, this.states);
-      this.states.set(rest.key, cursor);
+      cursor = cursorAt(derive(this.rest, code));
       this.next.set(code, cursor);
     }
     return cursor;
   }
 }
 
-const starts = new WeakMap<Language, Cursor>();
-
 export function cursorAt(language: Language): Cursor {
-  const cursor = starts.get(language) ?? new Cursor(language, new Map());
-  starts.set(language, cursor);
+  let cursor = states.get(language.key);
+  if (!cursor) {
+    cursor = new Cursor(language);
+    states.set(language.key, cursor);
+  }
   return cursor;
 }
 
@@ -78,25 +113,39 @@ export function matches(language: Language, text: string): boolean {
   return cursorAt(language).after(text).rest.nullable;
 }
 
-/** A shortest string of the language, readable where it can be; undefined if there is none. */
-export function sample(language: Language): string | undefined {
-  const reached = new Map([[language.key, { language, text: "" }]]);
-  for (const { language: rest, text } of reached.values()) {
-    if (rest.nullable) return text;
-    for (const code of representatives(rest)) {
-      const next = derive(rest, code);
-      if (next.key === NOTHING.key || reached.has(next.key)) continue;
-      reached.set(next.key, { language: next, text: text + String.fromCharCode(code) });
-    }
-    if (reached.size > LIMITS.automatonStates) {
-      throw new LimitExceeded("the complexity of a pattern", LIMITS.automatonStates);
-    }
+/** A shortest string that is in both languages, readable where it can be; undefined if there is none. */
+export function sample(language: Language, other: Language = ANYTHING): string | undefined {
+  const [a, b] = [cursorAt(language), cursorAt(other)];
+  const found = a.searches.get(b.id) ?? search(a, b);
+  a.searches.set(b.id, found);
+  if (meter) {
+    meter.work += found.paidBy === meter ? 1 : found.work;
+    found.paidBy = meter;
+    if (meter.work > LIMITS.patternWork) throw new LimitExceeded("the work on unknown text", LIMITS.patternWork);
   }
-  return undefined;
+  return found.text;
 }
 
 export function overlaps(a: Language, b: Language): boolean {
-  return sample(intersection(a, b)) !== undefined;
+  return sample(a, b) !== undefined;
+}
+
+/** Breadth first through both automata at once. */
+function search(first: Cursor, second: Cursor): Found {
+  const reached = new Map([[`${first.id} ${second.id}`, { a: first, b: second, text: "" }]]);
+  let work = 0;
+  for (const { a, b, text } of reached.values()) {
+    work += 1 + (a.rest.key.length + b.rest.key.length) / KEY_LENGTH_PER_UNIT;
+    if (a.rest.nullable && b.rest.nullable) return { text, work };
+    if (work > LIMITS.patternWork) throw new LimitExceeded("the work on unknown text", LIMITS.patternWork);
+    for (const code of [...a.representatives, ...b.representatives]) {
+      const nextA = a.step(code);
+      const nextB = nextA.isDead ? nextA : b.step(code);
+      if (nextB.isDead || reached.has(`${nextA.id} ${nextB.id}`)) continue;
+      reached.set(`${nextA.id} ${nextB.id}`, { a: nextA, b: nextB, text: text + String.fromCharCode(code) });
+    }
+  }
+  return { text: undefined, work };
 }
 
 const READABLE_CODES = ["x", "0"].map((character) => character.charCodeAt(0));

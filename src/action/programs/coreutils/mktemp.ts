@@ -1,6 +1,6 @@
 import { oneOf, plus } from "../../text/language.ts";
 import { lineOf } from "../../text/stream.ts";
-import { concat, isKnown, knownPrefix, mayBe, show, type Text } from "../../text/text.ts";
+import { concat, isKnown, mayBe, show, type Text } from "../../text/text.ts";
 import type { Arguments } from "../engine/arguments.ts";
 import { program } from "../engine/program.ts";
 import type { Invocation, ProgramModel } from "../invocation.ts";
@@ -20,12 +20,7 @@ function makeTemporary(call: Invocation, args: Arguments): void {
   const folders = temporaryFolders(call, args);
   const paths = folders ? folders.map((folder) => concat(folder, "/", name)) : [name];
   if (!args.has("u")) for (const path of paths) call.create(path);
-  if (!args.isClear) return;
-  call.prints(...paths.map(lineOf));
-  const isInTmp = paths.every((path) => /^\/tmp\/[^/]*$/.test(knownPrefix(path)));
-  const isPlainSuffix = isKnown(suffix) && !suffix.includes("/") && (!args.has("suffix") || parts[3] === "");
-  const isRelative = !folders || !parts[1].includes("/");
-  if (isInTmp && isPlainSuffix && isRelative && args.operands.length <= 1) call.neverFails();
+  if (args.isClear) call.prints(...paths.map(lineOf));
 }
 
 /** Each folder that mktemp may put its template in; undefined where the template is the whole path. */

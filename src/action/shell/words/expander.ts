@@ -117,9 +117,7 @@ export class Expander {
 
   /** Takes each side of something unknown in turn. */
   guess(): boolean {
-    const isOtherSide = this.choices.next(2) === 1;
-    if (isOtherSide) this.state = doubtful(this.state);
-    return isOtherSide;
+    return this.choices.next(2) === 1;
   }
 
   flatten(chunks: readonly Chunk[]): Text {

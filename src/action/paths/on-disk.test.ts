@@ -1,0 +1,69 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { verdictOf } from "../../testing/action.ts";
+import { scratchFolder } from "../../testing/scratch.ts";
+
+function decide(command, { files = {}, links = {}, rules = {}, environment = {}, cwd = "project" } = {}) {
+  const root = scratchFolder({ "project/src/a.ts": "", "project/build/a.js": "", "outside/secret": "", ...files });
+  for (const [path, target] of Object.entries({ "project/out": "../outside", "project/in": "src", ...links }))
+    symlinkSync(target, join(root, path));
+  const write = { allow: [join(root, "project")], ...rules.write };
+  return verdictOf(command, {
+    cwd: join(root, cwd),
+    environment: { HOME: join(root, "outside"), ...environment },
+    rules: { ...rules, write },
+  }).decision;
+}
+
+it.each([
+  ["touch in/b.ts", "accept"],
+  ["touch out/x", "reject"],
+  ["touch out/../x", "reject"],
+  ["rm out", "accept"],
+  ["rm -r out/", "reject"],
+  ["rm -rf .", "accept"],
+  ["find . -name '*.js' -delete", "accept"],
+  ["find . -type f -exec chmod 600 {} +", "accept"],
+  ["chmod 600 ./*", "reject"],
+  ["rm ./*/secret", "reject"],
+  ["mv out o; touch o/x", "reject"],
+  ["cd out && cd .. && touch x", "quarantine"],
+  ["touch ~/x", "reject"],
+  ['touch "$OUT/x"', "accept"],
+  ['touch "$MISSING/x"', "quarantine"],
+  ["cd src && sed -i s/a/b/ *.ts", "accept"],
+  ["cd src && touch ./-e.ts && sed -i s/a/b/ *.ts", "quarantine"],
+])("%s: %s", (command, decision) => {
+  expect(decide(command, { environment: { OUT: "build" } })).toBe(decision);
+});
+
+it("follows a dangling link, and ends on a loop of them", () => {
+  expect(decide("echo x > new", { links: { "project/new": "../outside/new" } })).toBe("reject");
+  expect(decide("echo x > loop", { links: { "project/loop": "loop" } })).not.toBe("reject");
+});
+
+it("sees a file whose name would be a flag", () => {
+  expect(decide("sed -i s/a/b/ *.ts", { files: { "project/-e.ts": "" } })).toBe("quarantine");
+});
+
+it("works in a project reached through a link", () => {
+  expect(decide("touch a && cd src && touch ../b", { links: { alias: "project" }, cwd: "alias" })).toBe("accept");
+});
+
+it("judges a tree by the denied files that are in it", () => {
+  const rules = { write: { deny: [".env"] }, read: { deny: [".env", "secret"] } };
+  const files = { "project/src/.env": "" };
+  expect(decide("rm -rf build; grep -r x build", { rules, files })).toBe("accept");
+  expect(decide("rm -rf src", { rules, files })).toBe("reject");
+  expect(decide("grep -r x src", { rules, files })).not.toBe("accept");
+  expect(decide("cat out/*", { rules })).toBe("reject");
+  expect(decide("cp src/a.ts build/secret; grep -r x build", { rules })).toBe("quarantine");
+});
+
+it("does so in a large tree too", () => {
+  const files = Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`project/build/${index}.js`, ""]));
+  const rules = { write: { deny: [".env"] } };
+  expect(decide("rm -rf build", { rules, files })).toBe("accept");
+  expect(decide("rm -rf build", { rules, files: { ...files, "project/build/z/.env": "" } })).toBe("reject");
+});
