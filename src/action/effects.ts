@@ -1,5 +1,5 @@
-import type { Language } from "./text/language.ts";
-import type { Text } from "./text/text.ts";
+import { complement, intersection, type Language, NOTHING } from "./text/language.ts";
+import { languageOf, type Text } from "./text/text.ts";
 
 export type EffectKind = "read" | "write" | "delete" | "execute" | "network" | "tool";
 
@@ -16,6 +16,11 @@ export interface Effect {
   /** Values of the target that were looked for on disk, and are stated as effects of their own if found. */
   except?: Language;
   isAuthenticated?: boolean;
+}
+
+/** Every target that an effect may have. */
+export function valuesOf({ target, except = NOTHING }: Effect): Language {
+  return intersection(languageOf(target), complement(except));
 }
 
 const VERBS: Record<EffectKind, [certain: string, possible: string]> = {

@@ -10,6 +10,8 @@ export interface Formula {
   body: string;
   /** The predicates and constants of ours that it uses. */
   uses: ReadonlySet<string>;
+  /** Its string literals, which suggest where to look for a counterexample. */
+  literals: readonly string[];
 }
 
 export const PREDICATES = [
@@ -76,6 +78,7 @@ class Compiler {
   private readonly variables: Formula["variables"][number][] = [];
   private readonly free = new Map<string, Term>();
   private readonly uses = new Set<string>();
+  private readonly literals = new Set<string>();
   private count = 0;
 
   compile(whole: SExpression): Formula {
@@ -87,7 +90,8 @@ class Compiler {
       scope = new Map([...scope, ...bound]);
       expression = expression[2];
     }
-    return { body: this.expect(expression, "Bool", scope), variables: this.variables, uses: this.uses };
+    const body = this.expect(expression, "Bool", scope);
+    return { body, variables: this.variables, uses: this.uses, literals: [...this.literals] };
   }
 
   /** Variables are renamed, so that none can shadow a symbol of the script. */
@@ -113,7 +117,10 @@ class Compiler {
 
   private term(expression: SExpression, scope: Scope, hint: Sort): Term {
     if (typeof expression === "string") return this.symbol(expression, scope, hint);
-    if (!Array.isArray(expression)) return { text: smtString(expression.string), sort: "String" };
+    if (!Array.isArray(expression)) {
+      this.literals.add(expression.string);
+      return { text: smtString(expression.string), sort: "String" };
+    }
     const [head, ...args] = expression;
     if (Array.isArray(head)) return this.repetition(head, args, scope);
     if (typeof head !== "string") throw new InputError("a list must start with a function's name");
@@ -167,7 +174,10 @@ class Compiler {
     }
     this.uses.add(name);
     const texts = args.map((arg, index) => this.expect(arg, sorts[Math.min(index, sorts.length - 1)], scope));
-    return { text: args.length === 0 ? name : `(${name} ${texts.join(" ")})`, sort };
+    const membership = asMembership(name, texts);
+    return membership
+      ? { text: membership, sort }
+      : { text: args.length === 0 ? name : `(${name} ${texts.join(" ")})`, sort };
   }
 
   private binder(head: string, args: SExpression[], scope: Scope, hint: Sort): Term {
@@ -198,6 +208,16 @@ class Compiler {
       throw new InputError(`unknown function (${written})`);
     return { text: `((${written}) ${this.expect(args[0], "RegLan", scope)})`, sort: "RegLan" };
   }
+}
+
+/** Z3 decides a test against a literal as a regular expression, but often not as it is written. */
+function asMembership(name: string, [first, second]: readonly string[]): string | undefined {
+  const isLiteral = (text: string): boolean => text.startsWith('"');
+  if (name === "str.prefixof" && isLiteral(first)) return `(str.in_re ${second} (re.++ (str.to_re ${first}) re.all))`;
+  if (name === "str.suffixof" && isLiteral(first)) return `(str.in_re ${second} (re.++ re.all (str.to_re ${first})))`;
+  if (name === "str.contains" && isLiteral(second))
+    return `(str.in_re ${first} (re.++ re.all (str.to_re ${second}) re.all))`;
+  return undefined;
 }
 
 function pairsOf(bindings: SExpression): [string, SExpression][] {

@@ -1,63 +1,69 @@
 import { truncate } from "../../core/terminal.ts";
-import type { Effect } from "../effects.ts";
+import { type Effect, valuesOf } from "../effects.ts";
 import type { CompiledInvariant } from "../rules/policy.ts";
 import { sample } from "../text/automaton.ts";
-import { isKnown, languageOf } from "../text/text.ts";
+import { ANYTHING, containing, sequence } from "../text/language.ts";
+import { isKnown } from "../text/text.ts";
+import type { Formula } from "./formula.ts";
 import type { Prover, Violation } from "./prover.ts";
 import { declareSymbols, defineEffects, definePredicates, type Facts, isTarget } from "./smt.ts";
+import type { Answer } from "./z3.ts";
 
 /** Symbolic effects tried in turn for one whose every value breaks the invariant. */
 const MAX_SYMBOLIC_TRIES = 4;
+const MAX_INSTANCES = 32;
 
 /** Proves that an invariant holds whichever of the effects happen, or returns how it does or may fail. */
 export function proveInvariant(facts: Facts, invariant: CompiledInvariant, prover: Prover): Violation[] {
   const { compiled } = invariant;
   const effects = facts.effects.filter((effect) => concerns(invariant, effect));
+  const known = effects.filter(({ target }) => isKnown(target));
+  const symbolic = effects.filter(({ target }) => !isKnown(target));
   const declarations = declareSymbols([compiled], facts);
   const symbols = compiled.variables.map(({ symbol }) => symbol);
-  const refute = (definitions: string[]): ReturnType<Prover["solve"]> =>
-    prover.solve([...definitions, ...declarations, `(assert (not ${compiled.body}))`], symbols);
+  const refute = (given: readonly Effect[], allHappen = false): Answer =>
+    prover.solve([...defineEffects(given, allHappen), ...declarations, `(assert (not ${compiled.body}))`], symbols);
 
-  const possible = refute(defineEffects(effects));
+  // Z3 is quick to show that no string breaks a formula but slow to find one that does, so try likely ones first.
+  const likely = refute([...known, ...instancesOf(symbolic, compiled.literals)]);
+  const possible = likely.result === "sat" || symbolic.length === 0 ? likely : refute(effects);
   if (possible.result === "unsat") return [];
 
-  const certain = effects.filter(({ isCertain }) => isCertain);
   const exact = refute(
-    defineEffects(
-      certain.filter(({ target }) => isKnown(target)),
-      true,
-    ),
+    known.filter(({ isCertain }) => isCertain),
+    true,
   );
   if (exact.result === "sat") return [violationOf(invariant, exact.values, true)];
-
-  for (const effect of certain.filter(({ target }) => !isKnown(target)).slice(0, MAX_SYMBOLIC_TRIES)) {
-    const example = sample(languageOf(effect.target));
-    const definitions = definePredicates((isInGroup) => (isInGroup(effect) ? ["(= p target)"] : []), true);
-    const bindings = compiled.variables.map(({ symbol }) => `(assert (= ${symbol} target))`);
-    if (
-      example === undefined ||
-      compiled.variables.length === 0 ||
-      compiled.variables.some(({ sort }) => sort !== "String")
-    )
-      break;
-    const lines = [
-      "(declare-const target String)",
-      `(assert ${isTarget("target", effect)})`,
-      ...definitions,
-      ...declarations,
-      ...bindings,
-    ];
-    if (prover.solve([...lines, `(assert ${compiled.body})`]).result === "unsat")
-      return [
-        violationOf(
-          invariant,
-          symbols.map(() => example),
-          true,
-        ),
-      ];
+  for (const effect of symbolic.filter(({ isCertain }) => isCertain).slice(0, MAX_SYMBOLIC_TRIES)) {
+    const example = refute(instancesOf([effect], []), true);
+    if (example.result === "sat" && alwaysBreaks(effect, compiled, declarations, prover))
+      return [violationOf(invariant, example.values, true)];
   }
   if (possible.result === "sat") return [violationOf(invariant, possible.values, false)];
   return [{ isShown: false, code: possible.code, message: `${possible.message} on the invariant ${invariant.name}` }];
+}
+
+/** Some values of each symbolic effect: its shortest, and those that end with or hold one of the literals. */
+function instancesOf(effects: readonly Effect[], literals: readonly string[]): Effect[] {
+  const shapes = [ANYTHING, ...literals.flatMap((text) => [sequence(ANYTHING, text), containing(text)])];
+  const pairs = shapes.flatMap((shape) => effects.map((effect) => ({ shape, effect })));
+  return pairs.slice(0, MAX_INSTANCES).flatMap(({ shape, effect }) => {
+    const target = sample(valuesOf(effect), shape);
+    return target === undefined ? [] : { ...effect, target };
+  });
+}
+
+/** Whether no value of the effect's target satisfies the formula, when that value is put for each variable. */
+function alwaysBreaks(effect: Effect, { variables, body }: Formula, declarations: string[], prover: Prover): boolean {
+  const answer = prover.solve([
+    "(declare-const target String)",
+    `(assert ${isTarget("target", effect)})`,
+    ...definePredicates((isInGroup) => (isInGroup(effect) ? ["(= p target)"] : []), true),
+    ...declarations,
+    ...variables.filter(({ sort }) => sort === "String").map(({ symbol }) => `(assert (= ${symbol} target))`),
+    `(assert ${body})`,
+  ]);
+  return answer.result === "unsat";
 }
 
 const PREDICATES_OF: Record<Effect["kind"], string[]> = {

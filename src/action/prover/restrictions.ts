@@ -1,15 +1,18 @@
 import { truncate } from "../../core/terminal.ts";
-import { describeDeed, type Effect } from "../effects.ts";
+import { describeDeed, type Effect, valuesOf } from "../effects.ts";
 import { LimitExceeded } from "../limits.ts";
 import type { Restriction } from "../rules/policy.ts";
 import { cursorAt, matches, overlaps, sample } from "../text/automaton.ts";
-import { ANYTHING, complement, intersection, NOTHING } from "../text/language.ts";
+import { ANYTHING, complement, intersection, type Language } from "../text/language.ts";
 import { isKnown, isListing, knownPrefix, languageOf, show } from "../text/text.ts";
 import type { Prover, Violation } from "./prover.ts";
-import { breaks, defineRestriction, isTarget } from "./smt.ts";
+import { smtString } from "./s-expression.ts";
+import { isIn, isTarget } from "./smt.ts";
+import type { Answer } from "./z3.ts";
 
 /** How many of an effect's possible targets break a restriction. */
-type Standing = { breaks: "none" } | { breaks: "some" | "all"; witness: string };
+type Standing = { breaks: "none" } | Breach;
+type Breach = { breaks: "some" | "all"; witness: string };
 
 /** Past this many, more would not change the verdict from "not accepted". */
 const MAX_VIOLATIONS = 50;
@@ -28,9 +31,9 @@ export function groundStanding({ target, except }: Effect, { forbidden }: Restri
 }
 
 /** A symbolic target is only ever proved safe by Z3, but one value that breaks the rules needs no solver. */
-function counterexample({ target, except = NOTHING }: Effect, { forbidden }: Restriction): Standing | undefined {
+function counterexample(effect: Effect, { forbidden }: Restriction): Breach | undefined {
   try {
-    const values = intersection(languageOf(target), complement(except));
+    const values = valuesOf(effect);
     const witness = sample(values, forbidden);
     return witness === undefined
       ? undefined
@@ -65,42 +68,49 @@ export function proveRestriction(effects: readonly Effect[], restriction: Restri
 }
 
 function proveBatch(effects: readonly Effect[], restriction: Restriction, prover: Prover): Violation[] {
-  const ask = (targets: readonly Effect[], claim: string): ReturnType<Prover["solve"]> =>
-    prover.solve(
-      [
-        defineRestriction(restriction),
-        "(declare-const target String)",
-        `(assert (or false ${targets.map((effect) => isTarget("target", effect)).join(" ")}))`,
-        `(assert ${claim})`,
-      ],
-      ["target"],
-    );
-  const violation = breaks(restriction, "target");
   const known = effects.filter(({ target }) => isKnown(target));
-  const areKnownSafe = known.length > 1 && ask(known, violation).result === "unsat";
-
+  const anyKnown = `(or false ${known.map((effect) => isTarget("target", effect)).join(" ")})`;
+  const areKnownSafe =
+    known.length > 1 && ask(prover, [anyKnown, isIn("target", restriction.forbidden)]).result === "unsat";
   const violations: Violation[] = [];
   for (const effect of areKnownSafe ? effects.filter(({ target }) => !isKnown(target)) : effects) {
-    const answer = ask([effect], violation);
-    if (answer.result === "unsat") continue;
-    if (answer.result === "undecided") {
-      const message = `${answer.message} on whether ${describeDeed(effect, true)} ${truncate(show(effect.target), SHOWN_LENGTH)} against the rules`;
-      violations.push({ isShown: false, code: answer.code, message });
-      continue;
-    }
-    const isAlways =
-      isKnown(effect.target) || (effect.isCertain && ask([effect], `(not ${violation})`).result === "unsat");
-    violations.push(violationOf(effect, restriction, { breaks: isAlways ? "all" : "some", witness: answer.values[0] }));
-    if (violations[violations.length - 1].isShown) break;
+    violations.push(...proveEffect(effect, restriction, prover));
+    if (violations.at(-1)?.isShown) break;
   }
   return violations;
 }
 
-function violationOf(
-  effect: Effect,
-  restriction: Restriction,
-  standing: Exclude<Standing, { breaks: "none" }>,
-): Violation {
+function ask(prover: Prover, claims: readonly string[], symbols: readonly string[] = []): Answer {
+  return prover.solve(["(declare-const target String)", ...claims.map((claim) => `(assert ${claim})`)], symbols);
+}
+
+function proveEffect(effect: Effect, restriction: Restriction, prover: Prover): Violation[] {
+  const { forbidden } = restriction;
+  // Z3 decides one membership in an intersection much faster than two memberships.
+  const within = (language: Language): string[] =>
+    isKnown(effect.target)
+      ? [isTarget("target", effect), isIn("target", language)]
+      : [isIn("target", intersection(valuesOf(effect), language))];
+  // It is also slow to find a string but quick to check one, so it is offered a candidate first.
+  const solve = (language: Language, candidate: string | undefined): Answer => {
+    const hinted =
+      candidate === undefined ? undefined : ask(prover, [`(= target ${smtString(candidate)})`, ...within(language)]);
+    return candidate !== undefined && hinted?.result === "sat"
+      ? { ...hinted, values: [candidate] }
+      : ask(prover, within(language), ["target"]);
+  };
+  const answer = solve(forbidden, counterexample(effect, restriction)?.witness);
+  if (answer.result === "unsat") return [];
+  if (answer.result === "undecided") {
+    const deed = `${describeDeed(effect, true)} ${truncate(show(effect.target), SHOWN_LENGTH)}`;
+    return [{ isShown: false, code: answer.code, message: `${answer.message} on whether ${deed} against the rules` }];
+  }
+  const permitted = complement(forbidden);
+  const isAlways = isKnown(effect.target) || solve(permitted, sample(valuesOf(effect), permitted)).result === "unsat";
+  return [violationOf(effect, restriction, { breaks: isAlways ? "all" : "some", witness: answer.values[0] })];
+}
+
+function violationOf(effect: Effect, restriction: Restriction, standing: Breach): Violation {
   const { kind, target } = effect;
   const { witness } = standing;
   // A glob that reaches past the allowed folders names what is there; a denied file need not exist.

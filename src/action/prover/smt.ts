@@ -1,15 +1,7 @@
-import type { Effect, EffectKind } from "../effects.ts";
+import { type Effect, type EffectKind, valuesOf } from "../effects.ts";
 import type { CompiledInvariant, Policy, Restriction } from "../rules/policy.ts";
-import {
-  ANY_CHAR,
-  ANYTHING,
-  complement,
-  intersection,
-  LAST_CODE_UNIT,
-  type Language,
-  NOTHING,
-} from "../text/language.ts";
-import { isKnown, languageOf } from "../text/text.ts";
+import { ANY_CHAR, ANYTHING, LAST_CODE_UNIT, type Language } from "../text/language.ts";
+import { isKnown } from "../text/text.ts";
 import type { Formula } from "./formula.ts";
 import { smtString } from "./s-expression.ts";
 
@@ -66,9 +58,12 @@ function joinedLiterals(parts: readonly Language[]): string[] {
 }
 
 /** Says that a variable is a value of an effect's target. Regular expressions keep this decidable. */
-export function isTarget(variable: string, { target, except = NOTHING }: Effect): string {
-  if (isKnown(target)) return `(= ${variable} ${smtString(target)})`;
-  return `(str.in_re ${variable} ${smtRegex(intersection(languageOf(target), complement(except)))})`;
+export function isTarget(variable: string, effect: Effect): string {
+  return isKnown(effect.target) ? `(= ${variable} ${smtString(effect.target)})` : isIn(variable, valuesOf(effect));
+}
+
+export function isIn(variable: string, language: Language): string {
+  return `(str.in_re ${variable} ${smtRegex(language)})`;
 }
 
 function predicate(name: string, body: string): string {
@@ -115,7 +110,7 @@ export function defineEffects(effects: readonly Effect[], allHappen = false): st
 }
 
 export function defineRestriction({ name, listed }: Restriction): string {
-  return predicate(name, `(str.in_re p ${smtRegex(listed)})`);
+  return predicate(name, isIn("p", listed));
 }
 
 export function breaks({ name, isAllowList }: Restriction, variable: string): string {

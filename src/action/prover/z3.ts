@@ -71,11 +71,10 @@ export class Z3 {
   private ask(query: Query, limitMs: number): Answer {
     this.running?.port.postMessage(query);
     const reply = this.nextReply(limitMs);
-    if (reply && !("failure" in reply)) return interpretReply(reply.output, reply.values);
-    this.close();
-    return reply
-      ? { result: "undecided", code: "solver-error", message: `Z3 failed: ${reply.failure}` }
-      : { result: "undecided", code: "solver-timeout", message: "Z3 ran out of time" };
+    const answer = interpretReply(reply);
+    // After an error, the resident context may hold what is left of the query.
+    if (answer.result === "undecided" && answer.code !== "solver-unknown") this.close();
+    return answer;
   }
 
   private nextReply(limitMs: number): Reply | undefined {
@@ -87,7 +86,10 @@ export class Z3 {
 }
 
 /** Z3 carries on after an error and still prints a verdict, so only the exact word counts. */
-function interpretReply(output: string, values: string): Answer {
+function interpretReply(reply: Reply | undefined): Answer {
+  if (!reply) return { result: "undecided", code: "solver-timeout", message: "Z3 ran out of time" };
+  if ("failure" in reply) return { result: "undecided", code: "solver-error", message: `Z3 failed: ${reply.failure}` };
+  const { output, values } = reply;
   if (output === "unsat\n") return { result: "unsat" };
   if (output === "unknown\n") return { result: "undecided", code: "solver-unknown", message: "Z3 could not decide" };
   if (output !== "sat\n")

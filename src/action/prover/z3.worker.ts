@@ -25,14 +25,20 @@ try {
     return output;
   };
 
-  // A new context for each query, so that no answer depends on an earlier one.
-  const answer = ({ script, symbols }: Query): Reply => {
+  const resident = Z3.mk_context(config);
+
+  // A model comes from a new context, so that no witness depends on an earlier query.
+  const solveAfresh = ({ script, symbols }: Query): Reply => {
     const context = Z3.mk_context(config);
-    const output = evaluate(context, script);
-    const values =
-      output === "sat\n" && symbols.length > 0 ? evaluate(context, `(get-value (${symbols.join(" ")}))`) : "";
+    const output = evaluate(context, `(push)${script}`);
+    const values = output === "sat\n" ? evaluate(context, `(get-value (${symbols.join(" ")}))`) : "";
     Z3.del_context(context);
     return { output, values };
+  };
+
+  const answer = (query: Query): Reply => {
+    const output = evaluate(resident, `(push)${query.script}(pop)`);
+    return output === "sat\n" && query.symbols.length > 0 ? solveAfresh(query) : { output, values: "" };
   };
 
   port.on("message", (query: Query) => {
