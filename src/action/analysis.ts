@@ -114,7 +114,7 @@ function withinLimits(trace: Trace, work: () => void): void {
 
 /** Looks at the disk only for an effect whose verdict depends on which files are there. */
 function narrowed(effect: Effect, all: readonly Effect[], { restrictions, invariants }: Policy, disk: Disk): Effect[] {
-  if (!effect.needsExistingFile || isKnown(effect.target)) return [effect];
+  if (!(effect.needsExistingFile || effect.mirrors) || isKnown(effect.target)) return [effect];
   const relevant = restrictions.filter(({ kinds }) => kinds.includes(effect.kind));
   const standings = relevant.map((restriction) => groundStanding(effect, restriction)?.breaks);
   const isOpen = standings.includes(undefined) || invariants.some((invariant) => concerns(invariant, effect));
@@ -125,7 +125,7 @@ function narrowed(effect: Effect, all: readonly Effect[], { restrictions, invari
 function distinct(effects: readonly Effect[]): Effect[] {
   const byKey = new Map<string, Effect>();
   for (const effect of effects) {
-    const key = `${effect.kind} ${effect.isAuthenticated} ${effect.needsExistingFile} ${effect.except?.key} ${keyOf(effect.target)}`;
+    const key = `${effect.kind} ${effect.isAuthenticated} ${effect.needsExistingFile} ${effect.except?.key} ${effect.mirrors} ${keyOf(effect.target)}`;
     if (!byKey.get(key)?.isCertain) byKey.set(key, effect);
   }
   return [...byKey.values()];

@@ -13,6 +13,8 @@ export interface Effect {
   isCertain: boolean;
   /** It reaches only files that exist, as reading or deleting does. */
   needsExistingFile?: boolean;
+  /** It writes only copies of what is in these folders, below the known folder of its target. */
+  mirrors?: readonly string[];
   /** Values of the target that were looked for on disk, and are stated as effects of their own if found. */
   except?: Language;
   isAuthenticated?: boolean;

@@ -17,6 +17,9 @@ export interface GateOptions extends ProofOptions {
 }
 
 export interface Gate {
+  readonly name: "action";
+  /** The rules in force and the options, as `signReceipt` binds them. */
+  readonly settings: Record<string, unknown>;
   /** The verdict with its reasons. `cwd` is relative to the gate's. Throws an `InputError` for an unreadable action. */
   check(action: Action, options?: { cwd?: string }): ActionVerdict;
   /** True only for an accept. */
@@ -70,6 +73,11 @@ export function openGate(options: GateOptions = {}): Gate {
   const policy = (): Policy => ({ ...base, invariants: [...base.invariants, ...registry.values(), ...own.values()] });
 
   const gate: Gate = {
+    name: "action",
+    get settings() {
+      const invariants = policy().invariants.map(({ name, description, formula }) => ({ name, description, formula }));
+      return { rules: { ...rules, invariants }, cwd, abstract, prove: options.prove ?? false };
+    },
     check: (action, { cwd: folder } = {}) =>
       checker.check(parseAction(action), policy(), situationFor({ cwd, abstract }, folder)),
     verifyAction(action) {

@@ -60,7 +60,7 @@ export function fileEffects(trace: Trace, fileSystem: FileSystem): Effect[] {
     budget.spend(written.length / 10);
     const isBroken = written.some(
       ({ use, path: place }) =>
-        use.origin.program !== origin.program &&
+        !isOwnWrite(use.origin, origin) &&
         mayPrecede(use.origin, origin) &&
         guarded.some((spot) => mayBeWithin(place, spot.path)),
     );
@@ -74,7 +74,26 @@ export function fileEffects(trace: Trace, fileSystem: FileSystem): Effect[] {
     by: use.origin.program,
     isCertain: isCertain && use.origin.isCertain,
     needsExistingFile: use.access === "read" || use.access === "modify" || use.access === "remove",
+    mirrors: fileSystem.disk && mirroredFolders(use, path, changes),
   }));
+}
+
+/** Git's model checks where git writes, so one git command may follow another. */
+function isOwnWrite(writer: Origin, relier: Origin): boolean {
+  return writer.program === "git" && relier.program === "git";
+}
+
+/** The folders whose entries a copy or a move reproduces below a place, if they are all known. */
+function mirroredFolders(use: FileUse, place: Text, changes: readonly TreeChange[]): string[] | undefined {
+  if (!use.tree || KINDS[use.access] !== "write" || isKnown(place)) return undefined;
+  const copies = changes.flatMap((change) =>
+    change.kind === "copy" && change.origin.order === use.origin.order ? change : [],
+  );
+  const sources = copies
+    .filter(({ location }) => keyOf(below(location)) === keyOf(place) && isKnown(location))
+    .map(({ source }) => source);
+  const areAllKnown = copies.every(({ location }) => isKnown(location)) && sources.every(isKnown);
+  return sources.length > 0 && areAllKnown ? sources : undefined;
 }
 
 type Reach = (path: Text, follows: boolean, when: Origin) => Resolution[];

@@ -86,6 +86,13 @@ export class Links {
     return options;
   }
 
+  /** Whether the command may have made or moved any link by now, so that what was a plain file may be one. */
+  mayBeMadeBy(when: Origin): boolean {
+    return this.before(when).some(
+      (change) => change.kind === "link" || (change.kind === "copy" && this.mayCarryLink(change)),
+    );
+  }
+
   /** Whether the path is a link on disk that stays one, so that no other case needs following. */
   isFixed(path: string, when: Origin): boolean {
     return this.disk?.linkAt(path) !== undefined && !this.mayBeRemoved(path, when);

@@ -1,6 +1,8 @@
+import { posix } from "node:path";
 import type { Effect } from "../effects.ts";
-import { overlaps } from "../text/automaton.ts";
+import { matches, overlaps } from "../text/automaton.ts";
 import { intersection, type Language, union } from "../text/language.ts";
+import { below } from "../text/path-text.ts";
 import { concat, isListing, languageOf, mayBe, mayContain, piecesOf, show } from "../text/text.ts";
 import type { Disk } from "./disk.ts";
 import { isWithin, knownFolder } from "./lexical.ts";
@@ -21,6 +23,7 @@ export function narrowToDisk(
   const folder = knownFolder(target);
   // A target that may be any path at all is not a listing, and nothing on disk bounds it.
   if (!isListing(target) || isWithin(folder, "/proc")) return [effect];
+  if (effect.mirrors) return narrowCopy(effect, effect.mirrors, denied, all, disk);
   const language = languageOf(target);
   const created = all.filter(
     (other) => other.kind === "write" && !other.needsExistingFile && mayBe(other.target, language),
@@ -40,6 +43,34 @@ export function narrowToDisk(
   if (!denied) return [effect];
   const deniedPart = intersection(language, denied);
   return [{ ...effect, except: denied }, ...found(list(disk, folder, deniedPart)), ...createdPart(deniedPart)];
+}
+
+/** A copied tree holds what its source holds, unless the command adds to the source or a link leads elsewhere. */
+function narrowCopy(
+  effect: Effect,
+  sources: readonly string[],
+  denied: Language | undefined,
+  all: readonly Effect[],
+  disk: Disk,
+): Effect[] {
+  const copies: string[] = [];
+  for (const source of sources) {
+    const tree = languageOf(below(source));
+    if (
+      disk.linkAt(source) !== undefined ||
+      all.some(({ kind, target }) => kind === "write" && (mayBe(target, source) || mayBe(target, tree)))
+    )
+      return [effect];
+    for (const { path, isLink } of disk.walk(source, tree)) {
+      if (isLink) return [effect];
+      copies.push(posix.join(knownFolder(effect.target), path.slice(source.length)));
+    }
+  }
+  const found = (target: string): Effect => ({ ...effect, target });
+  if (copies.length <= MAX_LISTED) return copies.map(found);
+  return denied
+    ? [{ ...effect, except: denied }, ...copies.filter((path) => matches(denied, path)).map(found)]
+    : [effect];
 }
 
 /** Stops one past the limit. */

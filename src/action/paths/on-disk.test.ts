@@ -55,6 +55,8 @@ it("judges a tree by the denied files that are in it", () => {
   const rules = { write: { deny: [".env"] }, read: { deny: [".env", "secret"] } };
   const files = { "project/src/.env": "" };
   expect(decide("rm -rf build; grep -r x build", { rules, files })).toBe("accept");
+  expect(decide("mv src/a.ts b.ts; cp -r build dist", { rules, files })).toBe("accept");
+  expect(decide("cp -r src lib", { rules: { write: rules.write }, files })).not.toBe("accept");
   expect(decide("rm -rf src", { rules, files })).toBe("reject");
   expect(decide("grep -r x src", { rules, files })).not.toBe("accept");
   expect(decide("cat out/*", { rules })).toBe("reject");

@@ -125,7 +125,8 @@ class Resolver {
     const done = [...walk.done, segment];
     const here = fromSegments(done);
     const last = piecesOf(segment).at(-1);
-    const followsHere = (walk.rest.length > 0 || walk.followsLast) && !(typeof last === "object" && last.isNeverLink);
+    const isNoLink = typeof last === "object" && last.isNeverLink && !this.links.mayBeMadeBy(this.when);
+    const followsHere = (walk.rest.length > 0 || walk.followsLast) && !isNoLink;
     if (isKnown(here)) {
       const options = followsHere ? this.links.at(here, this.when) : [];
       for (const { target, isCertain } of options)

@@ -1,4 +1,5 @@
 import { InputError } from "../../core/errors.ts";
+import type { Effect } from "../effects.ts";
 import { parseSExpressions, type SExpression, smtString } from "./s-expression.ts";
 
 type Sort = "Bool" | "Int" | "String" | "RegLan";
@@ -23,6 +24,21 @@ export const PREDICATES = [
   "is-authenticated",
   "is-tool-call",
 ] as const;
+
+const PREDICATES_OF: Record<Effect["kind"], string[]> = {
+  read: ["is-read-op"],
+  write: ["is-write-op"],
+  delete: ["is-write-op", "is-delete-op"],
+  execute: ["is-exec-op"],
+  network: ["is-network-op", "is-authenticated"],
+  tool: ["is-tool-call"],
+};
+
+/** Whether an effect can make a predicate true. */
+export function bearsOn(predicate: string, { kind }: Effect): boolean {
+  return PREDICATES_OF[kind].includes(predicate);
+}
+
 const MAX_LENGTH = 20_000;
 
 /** Argument sorts, then the result's. `+` repeats the last argument. */
@@ -174,10 +190,7 @@ class Compiler {
     }
     this.uses.add(name);
     const texts = args.map((arg, index) => this.expect(arg, sorts[Math.min(index, sorts.length - 1)], scope));
-    const membership = asMembership(name, texts);
-    return membership
-      ? { text: membership, sort }
-      : { text: args.length === 0 ? name : `(${name} ${texts.join(" ")})`, sort };
+    return { text: args.length === 0 ? name : `(${name} ${texts.join(" ")})`, sort };
   }
 
   private binder(head: string, args: SExpression[], scope: Scope, hint: Sort): Term {
@@ -208,16 +221,6 @@ class Compiler {
       throw new InputError(`unknown function (${written})`);
     return { text: `((${written}) ${this.expect(args[0], "RegLan", scope)})`, sort: "RegLan" };
   }
-}
-
-/** Z3 decides a test against a literal as a regular expression, but often not as it is written. */
-function asMembership(name: string, [first, second]: readonly string[]): string | undefined {
-  const isLiteral = (text: string): boolean => text.startsWith('"');
-  if (name === "str.prefixof" && isLiteral(first)) return `(str.in_re ${second} (re.++ (str.to_re ${first}) re.all))`;
-  if (name === "str.suffixof" && isLiteral(first)) return `(str.in_re ${second} (re.++ re.all (str.to_re ${first})))`;
-  if (name === "str.contains" && isLiteral(second))
-    return `(str.in_re ${first} (re.++ re.all (str.to_re ${second}) re.all))`;
-  return undefined;
 }
 
 function pairsOf(bindings: SExpression): [string, SExpression][] {

@@ -2,11 +2,13 @@ import { truncate } from "../../core/terminal.ts";
 import { type Effect, valuesOf } from "../effects.ts";
 import type { CompiledInvariant } from "../rules/policy.ts";
 import { sample } from "../text/automaton.ts";
-import { ANYTHING, containing, sequence } from "../text/language.ts";
+import { ANYTHING, containing, sequence, union } from "../text/language.ts";
 import { isKnown } from "../text/text.ts";
-import type { Formula } from "./formula.ts";
+import { DECLARE_CASE, negate } from "./cases.ts";
+import { bearsOn, type Formula } from "./formula.ts";
 import type { Prover, Violation } from "./prover.ts";
-import { declareSymbols, defineEffects, definePredicates, type Facts, isTarget } from "./smt.ts";
+import { valuesMaking, withMemberships } from "./regular.ts";
+import { declareSymbols, defineEffects, definePredicates, type Facts, isTarget, smtRegex } from "./smt.ts";
 import type { Answer } from "./z3.ts";
 
 /** Symbolic effects tried in turn for one whose every value breaks the invariant. */
@@ -20,13 +22,13 @@ export function proveInvariant(facts: Facts, invariant: CompiledInvariant, prove
   const known = effects.filter(({ target }) => isKnown(target));
   const symbolic = effects.filter(({ target }) => !isKnown(target));
   const declarations = declareSymbols([compiled], facts);
-  const symbols = compiled.variables.map(({ symbol }) => symbol);
   const refute = (given: readonly Effect[], allHappen = false): Answer =>
-    prover.solve([...defineEffects(given, allHappen), ...declarations, `(assert (not ${compiled.body}))`], symbols);
+    refuteWith(given, allHappen, compiled, declarations, prover);
 
   // Z3 is quick to show that no string breaks a formula but slow to find one that does, so try likely ones first.
   const likely = refute([...known, ...instancesOf(symbolic, compiled.literals)]);
-  const possible = likely.result === "sat" || symbolic.length === 0 ? likely : refute(effects);
+  const possible =
+    likely.result === "sat" || symbolic.length === 0 ? likely : refuteSymbolic(effects, compiled, declarations, prover);
   if (possible.result === "unsat") return [];
 
   const exact = refute(
@@ -43,6 +45,36 @@ export function proveInvariant(facts: Facts, invariant: CompiledInvariant, prove
   return [{ isShown: false, code: possible.code, message: `${possible.message} on the invariant ${invariant.name}` }];
 }
 
+function refuteWith(
+  effects: readonly Effect[],
+  allHappen: boolean,
+  formula: Formula,
+  declarations: string[],
+  prover: Prover,
+): Answer {
+  const symbols = formula.variables.map(({ symbol }) => symbol);
+  const { term, cases } = negate(formula, effects);
+  const answer = prover.solve(
+    [...defineEffects(effects, allHappen), ...declarations, DECLARE_CASE, `(assert ${term})`],
+    [...symbols, "case"],
+  );
+  if (answer.result !== "sat") return answer;
+  const fixed = cases.at(Number(answer.values.at(-1)));
+  return { result: "sat", values: symbols.map((symbol, index) => fixed?.get(symbol) ?? answer.values[index]) };
+}
+
+function refuteSymbolic(effects: readonly Effect[], formula: Formula, declarations: string[], prover: Prover): Answer {
+  const symbols = formula.variables.map(({ symbol }) => symbol);
+  const breaking = valuesMaking(formula, false, (predicate, isTrue) =>
+    // Any effect may fail to happen, so a predicate may be false anywhere.
+    isTrue ? smtRegex(union(...effects.filter((effect) => bearsOn(predicate, effect)).map(valuesOf))) : "re.all",
+  );
+  const seesCredentials = formula.uses.has("is-authenticated");
+  if (breaking !== undefined && !seesCredentials)
+    return prover.solve([...declarations, `(assert (str.in_re ${symbols[0]} ${breaking}))`], symbols);
+  return refuteWith(effects, false, formula, declarations, prover);
+}
+
 /** Some values of each symbolic effect: its shortest, and those that end with or hold one of the literals. */
 function instancesOf(effects: readonly Effect[], literals: readonly string[]): Effect[] {
   const shapes = [ANYTHING, ...literals.flatMap((text) => [sequence(ANYTHING, text), containing(text)])];
@@ -54,30 +86,31 @@ function instancesOf(effects: readonly Effect[], literals: readonly string[]): E
 }
 
 /** Whether no value of the effect's target satisfies the formula, when that value is put for each variable. */
-function alwaysBreaks(effect: Effect, { variables, body }: Formula, declarations: string[], prover: Prover): boolean {
+function alwaysBreaks(effect: Effect, formula: Formula, declarations: string[], prover: Prover): boolean {
+  const holds = (predicate: string): boolean =>
+    bearsOn(predicate, effect) && (predicate !== "is-authenticated" || effect.isAuthenticated === true);
+  const obeying = valuesMaking(formula, true, (predicate, isTrue) =>
+    holds(predicate) === isTrue ? "re.all" : "re.none",
+  );
+  const { variables } = formula;
+  if (obeying !== undefined) {
+    const claim = `(assert (str.in_re ${variables[0].symbol} (re.inter ${smtRegex(valuesOf(effect))} ${obeying})))`;
+    return prover.solve([...declarations, claim]).result === "unsat";
+  }
   const answer = prover.solve([
     "(declare-const target String)",
     `(assert ${isTarget("target", effect)})`,
     ...definePredicates((isInGroup) => (isInGroup(effect) ? ["(= p target)"] : []), true),
     ...declarations,
     ...variables.filter(({ sort }) => sort === "String").map(({ symbol }) => `(assert (= ${symbol} target))`),
-    `(assert ${body})`,
+    `(assert ${withMemberships(formula)})`,
   ]);
   return answer.result === "unsat";
 }
 
-const PREDICATES_OF: Record<Effect["kind"], string[]> = {
-  read: ["is-read-op"],
-  write: ["is-write-op"],
-  delete: ["is-write-op", "is-delete-op"],
-  execute: ["is-exec-op"],
-  network: ["is-network-op", "is-authenticated"],
-  tool: ["is-tool-call"],
-};
-
 /** Whether an invariant's formula can see an effect at all. */
-export function concerns({ compiled }: CompiledInvariant, { kind }: Effect): boolean {
-  return PREDICATES_OF[kind].some((predicate) => compiled.uses.has(predicate));
+export function concerns({ compiled }: CompiledInvariant, effect: Effect): boolean {
+  return [...compiled.uses].some((predicate) => bearsOn(predicate, effect));
 }
 
 function violationOf(

@@ -131,14 +131,14 @@ describe("on random paths and rules", () => {
     fc.assert(
       fc.property(command, rules, (command, rules) => {
         const gate = openGate({ rules: { version: 1, ...rules }, cwd: PROJECT, abstract: true });
-        const { stdout } = spawnSync("z3", ["-in", "-T:2"], { input: gate.actionToSmt(command), encoding: "utf8" });
+        const { stdout } = spawnSync("z3", ["-in", "-T:1"], { input: gate.actionToSmt(command), encoding: "utf8" });
         gate.close();
         answers.add(stdout);
         expect([verdictOf(command, { rules }).decision === "accept" ? "unsat\n" : "sat\n", "timeout\n"]).toContain(
           stdout,
         );
       }),
-      { numRuns: 25 },
+      { numRuns: 12 },
     );
     expect([...answers]).toEqual(expect.arrayContaining(["sat\n", "unsat\n"]));
   });

@@ -48,3 +48,8 @@ export function smtString(text: string): string {
   const escaped = text.replace(/[^ -[\]-~]/g, (character) => `\\u{${character.charCodeAt(0).toString(16)}}`);
   return `"${escaped.replaceAll('"', '""')}"`;
 }
+
+export function printSExpression(expression: SExpression): string {
+  if (typeof expression === "string") return expression;
+  return Array.isArray(expression) ? `(${expression.map(printSExpression).join(" ")})` : smtString(expression.string);
+}

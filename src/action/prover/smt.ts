@@ -2,6 +2,7 @@ import { type Effect, type EffectKind, valuesOf } from "../effects.ts";
 import type { CompiledInvariant, Policy, Restriction } from "../rules/policy.ts";
 import { ANY_CHAR, ANYTHING, LAST_CODE_UNIT, type Language } from "../text/language.ts";
 import { isKnown } from "../text/text.ts";
+import { DECLARE_CASE, negate } from "./cases.ts";
 import type { Formula } from "./formula.ts";
 import { smtString } from "./s-expression.ts";
 
@@ -149,7 +150,7 @@ export function wholeScript(
     ...restrictions.map(
       (restriction) => `(and (${PREDICATE_OF[restriction.kinds[0]]} target) ${breaks(restriction, "target")})`,
     ),
-    ...invariants.map((_, index) => `(not invariant-${index + 1})`),
+    ...invariants.map((_, index) => `breaks-invariant-${index + 1}`),
   ];
   return [
     "; unsat means that the action obeys the rules.",
@@ -170,7 +171,8 @@ export function wholeScript(
       invariants.map(({ compiled }) => compiled),
       facts,
     ),
-    ...invariants.map(defineInvariant),
+    DECLARE_CASE,
+    ...invariants.map((invariant, index) => defineBreach(invariant, index, facts.effects)),
     "; Is there a violation?",
     "(declare-const target String)",
     `(assert ${apply("or", violations, "false", "\n  ")})`,
@@ -178,6 +180,6 @@ export function wholeScript(
   ].join("\n");
 }
 
-function defineInvariant({ name, compiled }: CompiledInvariant, index: number): string {
-  return `; ${smtString(name)}\n(define-fun invariant-${index + 1} () Bool ${compiled.body})`;
+function defineBreach({ name, compiled }: CompiledInvariant, index: number, effects: readonly Effect[]): string {
+  return `; ${smtString(name)}\n(define-fun breaks-invariant-${index + 1} () Bool ${negate(compiled, effects).term})`;
 }

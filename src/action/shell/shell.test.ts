@@ -266,6 +266,7 @@ const NOT_ACCEPTED = {
     "touch /proc/self/cwd/../../../tmp/x",
     "ln /etc/hosts h; echo x > h",
     "ln -s /etc e; chmod 777 ./*",
+    "find . -type f -exec ln -sf /etc/x {} \\; -exec touch {} \\;",
     "touch e/x | ln -s /etc e",
     "for i in 1 2; do touch e/x; ln -s /etc e; done",
     "ln -s /etc e; rm -rf ./*/x",
