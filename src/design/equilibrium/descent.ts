@@ -27,6 +27,8 @@ const SECOND_CHANCES = new Map([
 const MAX_BLOW_UPS = 75;
 /** VMEC would go on to its iteration limit with steps this much shorter than its first, and get nowhere. */
 const SHORTEST_STEP = 0.003;
+/** Above this the motion can be chaotic, and would amplify single precision's rounding into another path. */
+const CALM_RESIDUAL = 1e-3;
 /** The gauge is at rest once the Z residual is well under its threshold, and this share of its speed is left. */
 const RESTING_Z = GAUGE_THRESHOLD / 2;
 const RESTING_MOMENTUM = 0.05;
@@ -49,6 +51,8 @@ export class Descent {
   gaugeLocked = false;
   /** Whether a bad start gives way to the cold guess around a better axis. */
   mayGuessAgain = true;
+  /** Must be cleared before the residual nears single precision's noise. */
+  mayBeRough: boolean;
   /** The share of its speed that the gauge has kept since it was last pushed. */
   private gaugeMomentum = 0;
   private iteration = 1;
@@ -70,7 +74,7 @@ export class Descent {
   ) {
     this.timeStep = problem.input.delt;
     this.fallback = fallback.slice();
-    engine.rough = problem.allowsRough(engine.mesh);
+    this.mayBeRough = problem.allowsRough(engine.mesh);
     engine.buffers.state.set(state);
     engine.buffers.velocity.fill(0);
   }
@@ -117,6 +121,7 @@ export class Descent {
   private evaluate(): boolean {
     const { engine, problem } = this;
     problem.count(engine.mesh.ns, this.residuals);
+    engine.rough = this.mayBeRough && largest(this.residuals) < CALM_RESIDUAL;
     if ((this.iteration - this.started) % PRECONDITIONER_INTERVAL === 0) {
       if (!engine.measure()) return false;
       this.norms = updatePreconditioner(engine, problem.input.tcon0);

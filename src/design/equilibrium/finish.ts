@@ -32,7 +32,7 @@ const NEWTON_RETRY = 0.1;
 /** Nothing checks a coarse stage's result: the next one only starts from it. */
 export function finishCoarse(problem: Problem, descent: Descent, { ftol, maxIterations }: Stage): void {
   if (ftol > COARSE_FTOL) {
-    descent.engine.rough = false;
+    descent.mayBeRough = false;
     descent.reach(ftol, maxIterations);
   } else if (descent.comeToRest(ftol, maxIterations)) {
     const glide = new Glide(problem, descent.engine);
@@ -48,7 +48,7 @@ export function finishCoarse(problem: Problem, descent: Descent, { ftol, maxIter
 export function finish(problem: Problem, descent: Descent): void {
   const { ftol, maxIterations } = problem.lastStage;
   const isResting = descent.comeToRest(ftol, maxIterations);
-  descent.engine.rough = false;
+  descent.mayBeRough = false;
   const takesShortcut = isResting && ftol <= LOOSEST_SHORTCUT;
   if (takesShortcut ? new Shortcut(problem, descent).run() : descent.reach(ftol, maxIterations)) return;
   const residual = largest(descent.residuals).toExponential(1);
@@ -92,7 +92,6 @@ class Shortcut {
     const residuals: number[] = [];
     const glide = new Glide(problem, engine);
     while (descent.steps < problem.lastStage.maxIterations) {
-      engine.rough = problem.allowsRough(engine.mesh);
       const leg = glide.leg();
       descent.steps += LEG_STEPS;
       if (!leg) break;
@@ -101,7 +100,7 @@ class Shortcut {
         return "settled";
       }
       residuals.push(leg.residual);
-      const stepsToSettle = (leg.distanceLeft - settledDistance(target)) / leg.speed;
+      const stepsToSettle = Number.isFinite(leg.distanceLeft) ? (leg.distanceLeft - settledDistance(target)) / leg.speed : 0;
       const steps = Math.max(stepsLeft(residuals, ftol), stepsToSettle);
       if (residuals.length > 1 && leg.speed <= this.newtonSpeed && ROUGH_COST * steps > this.newtonCost) {
         this.newtonSpeed = leg.speed * NEWTON_RETRY;
@@ -116,7 +115,6 @@ class Shortcut {
     const { descent, limit } = this;
     const residuals: number[] = [];
     let newtonResidual = Number.POSITIVE_INFINITY;
-    descent.engine.rough = false;
     descent.resume();
     while (!descent.reach(ftol, Math.min(descent.steps + LEG_STEPS, limit))) {
       if (descent.steps >= limit) return false;

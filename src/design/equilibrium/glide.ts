@@ -10,6 +10,8 @@ import type { Problem } from "./problem.ts";
 import { radiusOf, sumsOfSquares } from "./state.ts";
 
 export const LEG_STEPS = 40;
+/** A slow mode starts from rest, and hides behind faster ones until this many legs have passed. */
+const LEAST_LEGS = 5;
 const LEGS_PER_PRECONDITIONER = 2;
 const TUNING: Tuning = { lambdaRelaxation: 1.5, constraintShare: 0.1 };
 const FIRST_TIME_STEP = 0.85;
@@ -64,6 +66,7 @@ export class Glide {
   leg(): Leg | undefined {
     const { engine, mean } = this;
     const { meanState, meanForce } = engine.buffers;
+    engine.rough = this.problem.allowsRough(engine.mesh);
     while (!this.tryLeg()) {
       this.stop();
       this.friction = MAX_FRICTION;
@@ -80,7 +83,7 @@ export class Glide {
     return {
       residual: largest(normalised(sumsOfSquares(engine.mesh.grid, meanForce), this.norms)),
       speed,
-      distanceLeft: isFirst ? Number.POSITIVE_INFINITY : speed / decayRate,
+      distanceLeft: this.legs < LEAST_LEGS ? Number.POSITIVE_INFINITY : speed / decayRate,
     };
   }
 
