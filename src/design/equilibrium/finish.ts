@@ -100,7 +100,9 @@ class Shortcut {
         return "settled";
       }
       residuals.push(leg.residual);
-      const stepsToSettle = Number.isFinite(leg.distanceLeft) ? (leg.distanceLeft - settledDistance(target)) / leg.speed : 0;
+      const stepsToSettle = Number.isFinite(leg.distanceLeft)
+        ? (leg.distanceLeft - settledDistance(target)) / leg.speed
+        : 0;
       const steps = Math.max(stepsLeft(residuals, ftol), stepsToSettle);
       if (residuals.length > 1 && leg.speed <= this.newtonSpeed && ROUGH_COST * steps > this.newtonCost) {
         this.newtonSpeed = leg.speed * NEWTON_RETRY;
