@@ -83,6 +83,8 @@ class Search {
   private readonly clock: () => number;
   private readonly origin: number;
   private failures = 0;
+  /** How long the last task with an accepted check took. A later one that would overrun is not begun. */
+  private checkSeconds = 0;
   private nextSave = 0;
   private isStopped = false;
 
@@ -119,7 +121,8 @@ class Search {
   /** Undefined once there is no more to do. Without an objective, any accepted design is as good as another. */
   private phase(): Phase | undefined {
     const { goal, minutes } = this.options;
-    const isSatisfied = goal.problem.objectives.length === 0 && this.state.accepted.length > 0;
+    const isTooLate = this.now() + this.checkSeconds > 60 * minutes;
+    const isSatisfied = this.state.accepted.length > 0 && (isTooLate || goal.problem.objectives.length === 0);
     return this.isStopped || isSatisfied ? undefined : phaseAt(this.now(), minutes);
   }
 
@@ -145,6 +148,7 @@ class Search {
       if (this.isStopped) return;
       this.schedule.giveBack(lane, this.now() - began);
       this.record(lane);
+      if (this.state.accepted !== before) this.checkSeconds = this.now() - began;
       if (this.state.accepted !== before || performance.now() >= this.nextSave) this.save();
       this.options.onTask?.(this.state, lane);
     }
