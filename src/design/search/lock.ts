@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { dirname } from "node:path";
 import { errorCode, fileError, InputError } from "../../core/errors.ts";
@@ -8,6 +8,8 @@ export function lockOutput(file: string): () => void {
   const lock = `${file}.lock`;
   const claim = (): void => writeFileSync(lock, `${process.pid} ${hostname()}\n`, { flag: "wx" });
   try {
+    const isPlain = statSync(file, { throwIfNoEntry: false })?.isFile() ?? true;
+    if (!isPlain) throw new InputError("not a plain file, so a run could not resume from it", { file });
     mkdirSync(dirname(lock), { recursive: true });
     try {
       claim();

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { TaskFailure } from "../../../batch/pool.ts";
 import { writeFileAtomic } from "../../../core/atomic-write.ts";
@@ -60,7 +60,7 @@ export async function optimize(options: OptimizeOptions): Promise<SearchState> {
   let runner: Runner | undefined;
   try {
     const stored = readCheckpoint(outputs.checkpoint, options.goal);
-    if (!stored && existsSync(options.out)) {
+    if (!stored && statSync(options.out, { throwIfNoEntry: false })?.size) {
       throw new InputError("exists, and no checkpoint goes with it; choose another --out", { file: options.out });
     }
     runner = await openRunner(options);

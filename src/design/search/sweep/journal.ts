@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, createReadStream, fstatSync, ftruncateSync, openSync } from "node:fs";
+import { appendFileSync, closeSync, createReadStream, ftruncateSync, openSync } from "node:fs";
 import { fileError, InputError } from "../../../core/errors.ts";
 import { MEBIBYTE } from "../../../core/input/text.ts";
 import { lockOutput } from "../lock.ts";
@@ -40,7 +40,6 @@ export async function openJournal(
   };
   try {
     descriptor = openSync(file, "a");
-    if (!fstatSync(descriptor).isFile()) throw new InputError("not a plain file; leave out --out to print", { file });
     const intact = await readRows(file, format, sweep, onRow);
     ftruncateSync(descriptor, intact);
     if (intact === 0 && format.header) write(format.header);
