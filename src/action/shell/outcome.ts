@@ -1,4 +1,5 @@
 import { appendStream, type Stream, UNKNOWN_STREAM } from "../text/stream.ts";
+import { piecesOf } from "../text/text.ts";
 import type { Context } from "./context.ts";
 import { blur, type State, stateKey, structureKey } from "./state.ts";
 
@@ -83,6 +84,7 @@ function isSame(a: Outcome, b: Outcome): boolean {
 export function printing(state: State, stream: Stream, context: Context): State {
   if (!context.isCaptured) return state;
   const output = appendStream(state.output, stream);
+  if (output.kind === "text") context.session.spend(piecesOf(output.text).length / 50);
   return output === state.output ? state : { ...state, output };
 }
 

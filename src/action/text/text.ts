@@ -36,6 +36,10 @@ export function piecesOf(text: Text): readonly Piece[] {
 
 /** Joins texts. The result is many arguments if any part is. */
 export function concat(...parts: (Text | Hole)[]): Text {
+  return concatAll(parts);
+}
+
+export function concatAll(parts: readonly (Text | Hole)[]): Text {
   const pieces: Piece[] = [];
   let isRepeated = false;
   for (const part of parts) {
@@ -173,7 +177,7 @@ export function splitKnown(text: Text, separator: string): Text[] {
 }
 
 export function join(texts: readonly Text[], separator: string): Text {
-  return texts.reduce<Text>((joined, text, index) => concat(joined, index > 0 ? separator : "", text), "");
+  return concatAll(texts.flatMap((text, index) => (index > 0 ? [separator, text] : [text])));
 }
 
 /** The text as a message shows it. */

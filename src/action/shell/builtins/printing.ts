@@ -2,6 +2,7 @@ import { oneOf, plus, sequence } from "../../text/language.ts";
 import { type Stream, UNKNOWN_STREAM } from "../../text/stream.ts";
 import {
   concat,
+  concatAll,
   INTEGER,
   isKnown,
   isMany,
@@ -70,16 +71,16 @@ function formatted(format: Text, values: readonly Text[]): Stream {
     // With no value at all, one empty record is printed.
     return terminator ? { kind: "records", shapes: [...values.map(single), ""], terminator } : UNKNOWN_STREAM;
   }
-  let text: Text = "";
+  const parts: Text[] = [];
   let used = 0;
   do {
     for (const token of tokens) {
-      if (token === "%s") text = concat(text, values[used++] ?? "");
-      else if (/^%\d*d$/.test(token)) text = concat(text, paddedNumber(token, values[used++] ?? ""));
-      else text = concat(text, Object.hasOwn(ESCAPES, token) ? ESCAPES[token] : token);
+      if (token === "%s") parts.push(values[used++] ?? "");
+      else if (/^%\d*d$/.test(token)) parts.push(paddedNumber(token, values[used++] ?? ""));
+      else parts.push(Object.hasOwn(ESCAPES, token) ? ESCAPES[token] : token);
     }
   } while (used > 0 && used < values.length);
-  return { kind: "text", text };
+  return { kind: "text", text: concatAll(parts) };
 }
 
 function paddedNumber(directive: string, value: Text): Text {

@@ -2,7 +2,7 @@ import { type HereDoc, parse, type Word } from "unbash";
 import { truncate } from "../../../core/terminal.ts";
 import { DECIMAL } from "../../text/numbers.ts";
 import { WITHOUT_SLASH } from "../../text/path-text.ts";
-import { concat, isKnown, isMany, join, piecesOf, shaped, type Text, unknown } from "../../text/text.ts";
+import { concat, concatAll, isKnown, isMany, join, piecesOf, shaped, type Text, unknown } from "../../text/text.ts";
 import { type Context, Input, needsBash, nested, originOf, unsupported } from "../context.ts";
 import { forked, type Outcome, printingUnknown } from "../outcome.ts";
 import { doubtful, type State } from "../state.ts";
@@ -44,6 +44,7 @@ export class Expander {
     return expandBraces(atomsOf(word, this.context), this.context).flatMap((atoms) => {
       this.context.session.spend(1 / 4);
       const chunks = this.chunks(atoms, isAssignment ? "argument" : "start");
+      this.context.session.spend(word.text.length / CHARACTERS_PER_STEP + (word.text.match(/[*?[]/g)?.length ?? 0));
       const { elements, isUnknown } = lookUp("IFS", this.state, this.context);
       return toFields(chunks, {
         separators: isUnknown ? unknown("$IFS") : (elements[0] ?? DEFAULT_IFS),
@@ -123,7 +124,7 @@ export class Expander {
   flatten(chunks: readonly Chunk[]): Text {
     if (chunks.some((chunk) => chunk.kind !== "separator" && isMany(chunk.text))) return unknown("$@");
     const separator = this.state.variables.has("IFS") ? unknown("$IFS") : " ";
-    return chunks.reduce<Text>((text, chunk) => concat(text, chunk.kind === "separator" ? separator : chunk.text), "");
+    return concatAll(chunks.map((chunk) => (chunk.kind === "separator" ? separator : chunk.text)));
   }
 
   /** `"$*"`. */
@@ -133,6 +134,7 @@ export class Expander {
   }
 
   private chunks(atoms: readonly Atom[], tildes: Tildes): Chunk[] {
+    this.context.session.spend(atoms.length / 4);
     return atoms.flatMap((atom, index): Chunk[] => {
       if (atom.kind === "unknown") return [{ kind: "quoted", text: unknown(atom.label) }];
       if (atom.kind === "expansion") return this.expansion(atom.part, atom.isQuoted);

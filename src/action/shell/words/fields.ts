@@ -2,6 +2,7 @@ import { containing, noneOf } from "../../text/language.ts";
 import { WITHOUT_SLASH } from "../../text/path-text.ts";
 import {
   concat,
+  concatAll,
   DIGITS,
   type Hole,
   isKnown,
@@ -60,7 +61,7 @@ function splitWord(chunks: readonly TextChunk[], rules: FieldRules): Text[] {
     if (lines) return lines.flatMap((line) => splitWord([{ kind, text: line }], rules)).map(many);
   }
   const fields = split(chunks, rules);
-  if (!fields) return [fragmentsOf(concat(...chunks.map(({ text }) => text)), rules)];
+  if (!fields) return [fragmentsOf(concatAll(chunks.map(({ text }) => text)), rules)];
   return fields.map((field) => finish(field, rules));
 }
 
@@ -128,7 +129,7 @@ function isUnclearPattern({ parts }: Field, { expandsGlobs }: FieldRules): boole
 }
 
 function finish({ parts, isSolid }: Field, rules: FieldRules): Text {
-  const plain = concat(...parts.map(({ piece }) => piece));
+  const plain = concatAll(parts.map(({ piece }) => piece));
   const hasWildcard = parts.some(
     ({ piece, isPattern }) => isPattern && typeof piece === "string" && /[*?[]/.test(piece),
   );
@@ -136,7 +137,7 @@ function finish({ parts, isSolid }: Field, rules: FieldRules): Text {
     const escaped = parts.map(({ piece, isPattern }): string | Hole =>
       isPattern || typeof piece !== "string" ? piece : escapeGlob(piece),
     );
-    return expandGlob(piecesOf(concat(...escaped)), rules.mayStartWithDash) ?? plain;
+    return expandGlob(piecesOf(concatAll(escaped)), rules.mayStartWithDash) ?? plain;
   }
   return isSolid ? plain : many(plain);
 }

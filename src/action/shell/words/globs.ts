@@ -1,7 +1,7 @@
 import { type GlobToken, tokenizeGlob, wildcardLanguage } from "../../text/glob.ts";
 import { intersection, type Language, noneOf, optional, sequence, union } from "../../text/language.ts";
 import { WITHOUT_SLASH } from "../../text/path-text.ts";
-import { concat, type Hole, many, type Piece, type Text } from "../../text/text.ts";
+import { concatAll, type Hole, many, type Piece, type Text } from "../../text/text.ts";
 
 export function escapeGlob(text: string): string {
   return text.replace(/[\\*?[\]!^-]/g, "\\$&");
@@ -37,7 +37,7 @@ export function expandGlob(pieces: readonly Piece[], mayStartWithDash: () => boo
       }
     }
   }
-  return hasWildcard ? many(concat(...result)) : undefined;
+  return hasWildcard ? many(concatAll(result)) : undefined;
 }
 
 type Wildcard = Exclude<GlobToken, { kind: "text" }>;
