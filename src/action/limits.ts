@@ -5,10 +5,11 @@ export const LIMITS = {
   /** Words that one brace expansion may produce. */
   braceWords: 10_000,
   /** Commands and words interpreted, counting each pass of a loop. */
-  steps: 50_000,
+  steps: 30_000,
   /** The length of a value built up by expansion. */
   textLength: 2_000_000,
   pathLength: 4096,
+  pathDepth: 256,
   /** Unknown parts in one path or pattern. */
   holes: 32,
   /** Automaton states visited in answering questions about symbolic strings, weighted by their size. */

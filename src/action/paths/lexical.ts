@@ -43,6 +43,8 @@ export function locate(path: Text, cwd: Text): Text {
   if (pieces.length > LIMITS.holes) throw new LimitExceeded("the number of unknown parts in a path", LIMITS.holes);
   const length = pieces.reduce((total, piece) => total + (typeof piece === "string" ? piece.length : 0), 0);
   if (length > LIMITS.pathLength) throw new LimitExceeded("the length of a path", LIMITS.pathLength);
+  if (splitKnown(located, "/").length > LIMITS.pathDepth)
+    throw new LimitExceeded("the depth of a path", LIMITS.pathDepth);
   return located;
 }
 
