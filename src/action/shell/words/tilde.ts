@@ -1,7 +1,8 @@
-import { type Text, unknown } from "../../text/text.ts";
+import { ANYTHING, oneOf, sequence } from "../../text/language.ts";
+import { isKnown, shaped, type Text, unknown } from "../../text/text.ts";
 import type { Context } from "../context.ts";
 import type { State } from "../state.ts";
-import { lookUp } from "../variables.ts";
+import { scalar } from "../variables.ts";
 import type { Chunk } from "./fields.ts";
 
 /** Where a tilde acts: at the start of a word, also after `:` in a value, or after `=` and `:` in `name=value`. */
@@ -12,6 +13,9 @@ interface Position {
   isFirst: boolean;
   isLast: boolean;
 }
+
+/** A home folder is an absolute path, and a tilde that names nobody stays as it is. */
+const HOME_FOLDER = sequence(oneOf("/~"), ANYTHING);
 
 const TILDES: Record<Tildes, RegExp> = {
   none: /(?!)/g,
@@ -36,9 +40,8 @@ export function expandTildes(text: string, position: Position, state: State, con
 }
 
 function folderOf(prefix: string, state: State, context: Context): Text {
-  const name = prefix === "~" ? "HOME" : prefix === "~+" && context.dialect === "bash" ? "PWD" : undefined;
-  const variable = name ? lookUp(name, state, context) : undefined;
-  return variable?.elements.length === 1 && !variable.isUnknown && !variable.isArray
-    ? variable.elements[0]
-    : unknown(prefix);
+  if (prefix === "~+" && context.dialect === "bash") return scalar("PWD", state, context) || unknown(prefix);
+  if (/^~[-+\d]/.test(prefix)) return unknown(prefix);
+  const home = prefix === "~" ? scalar("HOME", state, context) : "";
+  return isKnown(home) && home !== "" ? home : shaped(HOME_FOLDER, prefix);
 }
