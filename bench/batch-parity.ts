@@ -51,7 +51,7 @@ const { values: flags, positionals: files } = parseArgs({
 });
 
 function run(cases: Case[]): Result[] {
-  const args = ["design", "check", "--batch", "-", "--json", "--no-cache"];
+  const args = ["design", "check", "--batch", "-", "--json", "--no-cache", "--time-limit", "3600"];
   const { stdout } = spawnSync(
     process.execPath,
     [CLI, ...args, "--problem", flags.problem, "--workers", flags.workers],

@@ -39,6 +39,9 @@ export interface DesignOptions {
 }
 
 export interface DesignChecker {
+  readonly name: "design";
+  /** What decides a verdict besides the proposal, for `signReceipt` to bind. */
+  readonly settings: Record<string, unknown>;
   /** Rejects only with an `InputError`, for an unreadable proposal. */
   check(proposal: DesignProposal): Promise<DesignVerdict>;
   /** Ends the threads. */
@@ -49,6 +52,8 @@ export interface DesignChecker {
 export function openDesignChecker(options: DesignOptions = {}): DesignChecker {
   const verifier = new DesignVerifier(parseSettings(options), runtimeOf(options));
   return {
+    name: verifier.name,
+    settings: verifier.settings,
     async check(proposal) {
       const verdict = await verifier.check(isRecord(proposal) ? proposal : { boundary: proposal });
       return proposal?.id === undefined ? verdict : { id: proposal.id, ...verdict };

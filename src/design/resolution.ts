@@ -7,7 +7,7 @@ const MORE_MODES = 2;
 /** The input with twice the surfaces, with more modes, and with both. Apart, they show which one a metric needs. */
 export function refinements(input: EquilibriumInput): EquilibriumInput[] {
   const last = input.stages[input.stages.length - 1];
-  const finer = { ns: 2 * last.ns - 1, ftol: last.ftol, maxIterations: 2 * last.maxIterations };
+  const finer = { ...last, ns: 2 * last.ns - 1, maxIterations: 2 * last.maxIterations };
   const surfaces = { stages: [...input.stages, finer] };
   const modes = { mpol: input.mpol + MORE_MODES, ntor: input.ntor === 0 ? 0 : input.ntor + MORE_MODES };
   return [surfaces, modes, { ...surfaces, ...modes }].map((change) => ({ ...input, ...change }));
