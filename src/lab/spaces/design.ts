@@ -1,0 +1,42 @@
+import { type Boundary, resizeBoundary } from "../../design/boundary/boundary.ts";
+import { boundaryFromKnobs, KNOB_NAMES, type Knobs } from "../../design/boundary/knobs.ts";
+
+interface Keyed {
+  /** Equal for equal designs of the same number of field periods. */
+  readonly key: string;
+  readonly fieldPeriods: number;
+}
+export type KnobDesign = Keyed & { readonly knobs: Readonly<Knobs> };
+export type Design = KnobDesign | (Keyed & { readonly knobs?: undefined; readonly boundary: Boundary });
+
+const KNOB_DECIMALS = 6;
+export const MAX_DECIMALS = 15;
+const POWERS_OF_TEN = Array.from({ length: MAX_DECIMALS + 1 }, (_, power) => Number(`1e${power}`));
+
+/** Rounds the knobs, so that every path to a design reaches the very same numbers and the same cached solve. */
+export function knobDesign(chosen: Knobs, fieldPeriods: number): KnobDesign {
+  const knobs = { ...chosen };
+  for (const name of KNOB_NAMES) knobs[name] = roundTo(knobs[name], KNOB_DECIMALS);
+  return { key: KNOB_NAMES.map((name) => knobs[name].toFixed(KNOB_DECIMALS)).join("|"), fieldPeriods, knobs };
+}
+
+/** The largest m and |n| that a Fourier design has. */
+export const FOURIER_EXTENT = { m: 4, n: 4 } as const;
+
+export function fourierDesign(chosen: Boundary): Design {
+  const boundary = resizeBoundary(chosen, FOURIER_EXTENT);
+  return { key: JSON.stringify([boundary.r_cos, boundary.z_sin]), fieldPeriods: boundary.n_field_periods, boundary };
+}
+
+export function boundaryOf(design: Design): Boundary {
+  return design.knobs ? { ...boundaryFromKnobs(design.knobs), n_field_periods: design.fieldPeriods } : design.boundary;
+}
+
+export function roundTo(value: number, decimals: number): number {
+  const scale = POWERS_OF_TEN[decimals];
+  return Math.round(value * scale) / scale;
+}
+
+export function clamp(value: number, [low, high]: readonly [number, number]): number {
+  return Math.min(Math.max(value, low), high);
+}
