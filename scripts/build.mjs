@@ -23,6 +23,11 @@ const steps = {
     output: "dist/types",
     run: [tool("typescript", "tsc"), "-p", "tsconfig.types.json"],
   },
+  web: {
+    inputs: ["web", "src/lab/spaces/knobs.ts", "src/lab/episode/wording.ts"],
+    output: "dist/web/index.html",
+    run: [tool("vite", "vite"), "build", "web"],
+  },
 };
 
 /** The script behind a package's command, so that no shell or PATH is involved. */

@@ -1,0 +1,69 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { WebSocketServer } from "ws";
+import { describeError, errorCode, InputError } from "../../core/errors.ts";
+import type { LabEnvironment } from "../environment.ts";
+import { httpRoutes, MAX_MESSAGE_BYTES } from "./http.ts";
+import { isAllowedOrigin, type OriginPolicy } from "./origin.ts";
+import { type SessionLimits, Sessions } from "./sessions.ts";
+import { SOCKET_ROUTES, serveSocket } from "./sockets.ts";
+
+export interface ServerOptions extends SessionLimits, OriginPolicy {
+  /** Zero picks a free one. */
+  port: number;
+}
+
+export const SERVER_DEFAULTS: ServerOptions = {
+  host: "127.0.0.1",
+  port: 8000,
+  maxSessions: 512,
+  idleSeconds: 900,
+  allowedOrigins: [],
+};
+
+export interface LabServer {
+  url: string;
+  close(): Promise<void>;
+}
+
+export async function startServer(
+  newEnvironment: () => LabEnvironment,
+  chosen: Partial<ServerOptions> = {},
+): Promise<LabServer> {
+  const options = { ...SERVER_DEFAULTS, ...chosen };
+  const sessions = new Sessions(newEnvironment, options);
+  const listener = getRequestListener(httpRoutes(sessions, options).fetch);
+  const server = createServer(listener);
+  // One frame a turn of the event loop, so that a busy client cannot keep /health waiting.
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES, allowSynchronousEvents: false });
+  server.on("upgrade", (request, connection, head) => {
+    const protocol = SOCKET_ROUTES.get((request.url ?? "").split("?")[0]);
+    if (protocol && isAllowedOrigin(request.headers, options)) {
+      sockets.handleUpgrade(request, connection, head, (socket) => serveSocket(socket, protocol, sessions));
+    } else {
+      const status = protocol ? "403 Forbidden" : "404 Not Found";
+      connection.on("error", () => {});
+      connection.end(`HTTP/1.1 ${status}\r\nConnection: close\r\n\r\n`, () => connection.destroy());
+    }
+  });
+
+  const { host, port } = options;
+  try {
+    await once(server.listen(port, host), "listening");
+  } catch (error) {
+    const cause = errorCode(error) === "EADDRINUSE" ? "the port is in use; choose another with --port" : undefined;
+    throw new InputError(`cannot listen on ${host}, port ${port}: ${cause ?? describeError(error)}`);
+  }
+  return {
+    url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    async close() {
+      const closed = once(server.close(), "close");
+      sessions.closeAll();
+      for (const socket of sockets.clients) socket.terminate();
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,89 @@
+import { randomUUID } from "node:crypto";
+import type { LabEnvironment } from "../environment.ts";
+
+export interface Session {
+  readonly id: string;
+  /** Who starts its episodes: a trainer over `/ws`, or the agent itself over MCP. */
+  readonly owner: "trainer" | "agent";
+  readonly environment: LabEnvironment;
+  /** Runs a request. The session is not idle until it has finished. */
+  use<T>(request: () => Promise<T>): Promise<T>;
+  close(): void;
+}
+
+export interface SessionLimits {
+  maxSessions: number;
+  idleSeconds: number;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The live sessions of a server: one environment each, capped, and closed when idle. */
+export class Sessions {
+  private readonly live = new Map<string, Session>();
+  private readonly newEnvironment: () => LabEnvironment;
+  private readonly limits: SessionLimits;
+
+  constructor(newEnvironment: () => LabEnvironment, limits: SessionLimits) {
+    this.newEnvironment = newEnvironment;
+    this.limits = limits;
+  }
+
+  /** Undefined at capacity. `onClose` runs once, whatever ends the session. */
+  open(owner: Session["owner"], onClose?: () => void): Session | undefined {
+    if (this.live.size >= this.limits.maxSessions) return undefined;
+    const idleMs = Math.min(this.limits.idleSeconds * 1000, LONGEST_TIMER_MS);
+    let requests = 0;
+    const timer = setTimeout(() => requests === 0 && session.close(), idleMs).unref();
+    const session: Session = {
+      id: randomUUID(),
+      owner,
+      environment: this.newEnvironment(),
+      use: async (request) => {
+        requests += 1;
+        try {
+          return await request();
+        } finally {
+          requests -= 1;
+          if (this.live.has(session.id)) timer.refresh();
+        }
+      },
+      close: () => {
+        if (!this.live.delete(session.id)) return;
+        clearTimeout(timer);
+        session.environment.close();
+        onClose?.();
+      },
+    };
+    this.live.set(session.id, session);
+    return session;
+  }
+
+  find(id: unknown): Session | undefined {
+    return typeof id === "string" ? this.live.get(id) : undefined;
+  }
+
+  /** Runs a request that belongs to no session in an environment of its own. */
+  async once<T>(request: (environment: LabEnvironment) => Promise<T>): Promise<T> {
+    const environment = this.newEnvironment();
+    try {
+      return await request(environment);
+    } finally {
+      environment.close();
+    }
+  }
+
+  /** What the protocol tells a client that came too late. */
+  capacity(): { message: string; active_sessions: number; max_sessions: number } {
+    const { maxSessions } = this.limits;
+    return {
+      message: `Server at capacity: ${this.live.size}/${maxSessions} sessions active`,
+      active_sessions: this.live.size,
+      max_sessions: maxSessions,
+    };
+  }
+
+  closeAll(): void {
+    for (const session of this.live.values()) session.close();
+  }
+}
