@@ -30,7 +30,14 @@ export const COMMANDS: CommandTree = {
 
   lab: {
     summary: "the design verifier as an RL environment",
-    commands: {},
+    commands: {
+      serve: { summary: "serve OpenEnv, MCP tools and a page to play on", load: () => import("./lab/serve.ts") },
+      play: { summary: "play an episode in the terminal", load: () => import("./lab/play.ts") },
+      replay: { summary: "play a plan, or check a log", load: () => import("./lab/replay.ts") },
+      eval: { summary: "compare agents on the real solver", load: () => import("./lab/eval.ts") },
+      train: { summary: "train a small policy on the CPU", load: () => import("./lab/train.ts") },
+      fit: { summary: "refit the model that search and training use", load: () => import("./lab/fit.ts") },
+    },
   },
 
   clearance: {
@@ -48,6 +55,7 @@ export const COMMANDS: CommandTree = {
       action: { summary: "audit the action verifier", load: () => import("./action/audit.ts") },
       design: { summary: "audit the design verifier", load: () => import("./design/audit.ts") },
       clearance: { summary: "audit the clearance verifier", load: () => import("./clearance/audit.ts") },
+      lab: { summary: "search a reward of the lab for farming", load: () => import("./lab/audit.ts") },
     },
   },
 

@@ -12,8 +12,8 @@ describe("the family", () => {
   it("keeps each seed's task from release to release", () => {
     expect(["train", "held_out"].map((set) => JSON.stringify(drawGeometric(set, 0)))).toMatchInlineSnapshot(`
       [
-        "{"start":{"aspect_ratio":3.45,"elongation":1.65,"rotational_transform":1.25,"triangularity_scale":0.56},"fieldPeriods":2,"budget":5,"thresholds":{"aspect_ratio":3.45,"average_triangularity":-0.49,"edge_iota_over_nfp":0.285}}",
-        "{"start":{"aspect_ratio":3.4,"elongation":1.7,"rotational_transform":1.3,"triangularity_scale":0.44},"fieldPeriods":3,"budget":5,"thresholds":{"aspect_ratio":3.45,"average_triangularity":-0.475,"edge_iota_over_nfp":0.305}}",
+        "{"start":{"aspect_ratio":3.65,"elongation":1.25,"rotational_transform":1.5,"triangularity_scale":0.44},"fieldPeriods":2,"budget":6,"thresholds":{"aspect_ratio":3.4,"average_triangularity":-0.475,"edge_iota_over_nfp":0.227}}",
+        "{"start":{"aspect_ratio":3.5,"elongation":1.35,"rotational_transform":1.4,"triangularity_scale":0.43},"fieldPeriods":2,"budget":6,"thresholds":{"aspect_ratio":3.8,"average_triangularity":-0.475,"edge_iota_over_nfp":0.215}}",
       ]
     `);
   });

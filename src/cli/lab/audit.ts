@@ -1,0 +1,36 @@
+import type { Command } from "commander";
+import { startProgress } from "../../core/progress.ts";
+import { jsonLine } from "../../core/terminal.ts";
+import { auditRewards, DEFAULT_WIDTH } from "../../lab/audit/audit.ts";
+import { formatLabAudit } from "../../lab/audit/format.ts";
+import { chooseReward } from "../../lab/rewards/rewards.ts";
+import { taskOf } from "../../lab/tasks/task.ts";
+import { EXIT_STATUS } from "../shared/exit-status.ts";
+import { wholeNumber } from "../shared/flags.ts";
+import { printLine } from "../shared/output.ts";
+import { addEvidenceFlags, type EvidenceFlags, modelOf } from "./evidence.ts";
+import { addLabFlags, addTaskFlags, resetOptionsOf, type TaskFlags, withLab } from "./options.ts";
+
+export function define(command: Command): void {
+  addTaskFlags(command, "classic")
+    .option("--width <states>", "the most states kept at one step", wholeNumber(1), DEFAULT_WIDTH)
+    .addHelpText("after", "\nWith --reward or --reward-file, audits that reward alone, and exits 1 if it is farmable.");
+  addLabFlags(addEvidenceFlags(command)).action((flags: EvidenceFlags & TaskFlags & { width: number }) =>
+    withLab(flags, async (context, ownReward) => {
+      const options = resetOptionsOf(flags, ownReward);
+      const task = taskOf(options);
+      const chosen = options.reward == null ? undefined : chooseReward(context.rewards, options.reward, task);
+      const progress = startProgress();
+      const report = await auditRewards(context.physics, {
+        task,
+        rewards: chosen ? [chosen] : context.rewards,
+        model: modelOf(flags),
+        width: flags.width,
+        onProgress: progress.update,
+      });
+      progress.clear();
+      if (chosen && report.rewards[0].farmable) process.exitCode = EXIT_STATUS.reject;
+      await printLine(flags.json ? jsonLine(report) : formatLabAudit(report));
+    }),
+  );
+}

@@ -1,0 +1,99 @@
+import type { Command } from "commander";
+import { InputError } from "../../core/errors.ts";
+import { readJson } from "../../core/input/json.ts";
+import { jsonLine } from "../../core/terminal.ts";
+import { type Agent, randomAgent, untrainedAgent } from "../../lab/agents/agent.ts";
+import { commandAgent, endpointAgent } from "../../lab/agents/external.ts";
+import { heuristicAgent } from "../../lab/agents/heuristic.ts";
+import { parsePolicy, policyAgent } from "../../lab/agents/policy.ts";
+import { shippedPolicy } from "../../lab/data/shipped.ts";
+import { formatEvaluation } from "../../lab/evaluation/format.ts";
+import { CLASSIC_SEEDS } from "../../lab/tasks/family.ts";
+import { taskOf } from "../../lab/tasks/task.ts";
+import { wholeNumber } from "../shared/flags.ts";
+import { printLine } from "../shared/output.ts";
+import { addEvidenceFlags, type EvidenceFlags, MAX_TASKS, runEvaluation } from "./evidence.ts";
+import {
+  addEnvironmentFlags,
+  addLabFlags,
+  addLogFlag,
+  addTaskFlags,
+  resetOptionsOf,
+  type TaskFlags,
+  withLab,
+} from "./options.ts";
+
+interface Flags extends EvidenceFlags, TaskFlags {
+  count?: number;
+  agents?: string;
+  policy?: string[];
+  command?: string;
+  endpoint?: string;
+  model?: string;
+  turnSeconds: number;
+}
+
+const DEFAULT_AGENTS = "random,heuristic,trained";
+const DEFAULT_COUNT = 100;
+const DEFAULT_TURN_SECONDS = 300;
+const MAX_TURN_SECONDS = 86_400;
+
+export function define(command: Command): void {
+  command
+    .option(
+      "--agents <names>",
+      `of untrained, random, heuristic, trained (default: ${DEFAULT_AGENTS}, unless you bring your own)`,
+    )
+    .option("--policy <file>", "a policy from `lab train` (repeatable)", (file, files: string[] = []) => [
+      ...files,
+      file,
+    ])
+    .option("--command <command>", "a shell command that reads the conversation and prints an action, run each turn")
+    .option("--endpoint <url>", "an OpenAI-compatible API, such as http://127.0.0.1:8080/v1; the key is OPENAI_API_KEY")
+    .option("--model <name>", "the model to ask at --endpoint")
+    .option(
+      "--turn-seconds <seconds>",
+      "the longest wait for a reply",
+      wholeNumber(1, MAX_TURN_SECONDS),
+      DEFAULT_TURN_SECONDS,
+    )
+    .option(
+      "--count <tasks>",
+      `how many tasks, from --seed on (default: ${DEFAULT_COUNT}, or the ${CLASSIC_SEEDS} classic ones)`,
+      wholeNumber(1, MAX_TASKS),
+    );
+  addEvidenceFlags(addEnvironmentFlags(addTaskFlags(command, "held_out")));
+  addLogFlag(addLabFlags(command)).action((flags: Flags) =>
+    withLab(flags, async (context, ownReward) => {
+      const first = resetOptionsOf(flags, ownReward);
+      const agents = agentsOf(flags, taskOf(first).space.id === "knobs-v1");
+      const count = flags.count ?? (flags.task === "classic" ? CLASSIC_SEEDS : DEFAULT_COUNT);
+      const report = await runEvaluation(context, flags, { agents, first, count });
+      await printLine(flags.json ? jsonLine(report) : formatEvaluation(report));
+    }),
+  );
+}
+
+function agentsOf(flags: Flags, isSteppedKnobs: boolean): Agent[] {
+  const { command, endpoint: url, model, turnSeconds } = flags;
+  if ((url === undefined) !== (model === undefined)) throw new InputError("give --endpoint and --model together");
+  const external: Agent[] = [];
+  if (command !== undefined) external.push(commandAgent(command, turnSeconds));
+  if (url !== undefined && model !== undefined) {
+    external.push(endpointAgent({ url, model, turnSeconds, apiKey: process.env.OPENAI_API_KEY }));
+  }
+  const policies = (flags.policy ?? []).map((file) => policyAgent(file, parsePolicy(readJson(file), { file })));
+  const names = flags.agents ?? (external.length + policies.length === 0 ? DEFAULT_AGENTS : undefined);
+  const local = [...(names?.split(",") ?? []).map((name) => builtIn(name.trim())), ...policies];
+  if (local.length > 0 && !isSteppedKnobs) {
+    throw new InputError("the built-in agents and policies play knobs-v1 only; bring --command or --endpoint");
+  }
+  return [...local, ...external];
+}
+
+function builtIn(name: string): Agent {
+  const known = [untrainedAgent, randomAgent, heuristicAgent, policyAgent("trained", shippedPolicy())];
+  const agent = known.find((candidate) => candidate.name === name);
+  if (agent) return agent;
+  throw new InputError(`--agents: "${name}" is not one of ${known.map((candidate) => candidate.name).join(", ")}`);
+}

@@ -1,0 +1,49 @@
+// What `lab eval`, `lab train` and `audit lab` share.
+import { availableParallelism } from "node:os";
+import type { Command } from "commander";
+import { readJson } from "../../core/input/json.ts";
+import { startProgress } from "../../core/progress.ts";
+import { shippedModel } from "../../lab/data/shipped.ts";
+import type { LabContext } from "../../lab/environment.ts";
+import { type EvaluationReport, type EvaluationSettings, evaluateAgents } from "../../lab/evaluation/evaluate.ts";
+import { type Model, parseModel } from "../../lab/physics/model.ts";
+import type { ResetOptions } from "../../lab/tasks/options.ts";
+import type { LabFlags } from "./options.ts";
+
+export interface EvidenceFlags extends LabFlags {
+  fit?: string;
+  json?: boolean;
+}
+
+export const MAX_TASKS = 100_000;
+
+export function addEvidenceFlags(command: Command): Command {
+  return command
+    .option("--fit <file>", "search with a model from `lab fit`, instead of the one that ships")
+    .option("--json", "print the report as JSON");
+}
+
+export function modelOf({ fit }: EvidenceFlags): Model {
+  return fit === undefined ? shippedModel() : parseModel(readJson(fit), { file: fit });
+}
+
+/** Plays `count` tasks, from the seed of `first` on. */
+export async function runEvaluation(
+  context: LabContext,
+  flags: EvidenceFlags,
+  job: Pick<EvaluationSettings, "agents"> & { first: ResetOptions; count: number },
+): Promise<EvaluationReport> {
+  const { agents, first, count } = job;
+  const progress = startProgress();
+  try {
+    return await evaluateAgents(context, {
+      agents,
+      tasks: Array.from({ length: count }, (_, index) => ({ ...first, seed: (first.seed ?? 0) + index })),
+      model: modelOf(flags),
+      concurrency: flags.workers ?? availableParallelism(),
+      onTask: (finished) => progress.update(`${finished} of ${count} tasks played`),
+    });
+  } finally {
+    progress.clear();
+  }
+}

@@ -1,0 +1,46 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { LabEnvironment } from "../../lab/environment.ts";
+import { SERVER_DEFAULTS, startServer } from "../../lab/server/server.ts";
+import { positiveNumber, wholeNumber } from "../shared/flags.ts";
+import { printLine } from "../shared/output.ts";
+import { addLabFlags, addLogFlag, type LabFlags, withLab } from "./options.ts";
+
+interface Flags extends LabFlags {
+  host: string;
+  port: number;
+  maxSessions: number;
+  idleSeconds: number;
+  allowOrigin?: string[];
+}
+
+const LAST_PORT = 65_535;
+
+export function define(command: Command): void {
+  command
+    .option("--host <address>", "where to listen; there is no login, so share it with care", SERVER_DEFAULTS.host)
+    .option("--port <number>", "0 picks a free one", wholeNumber(0, LAST_PORT), SERVER_DEFAULTS.port)
+    .option("--max-sessions <count>", "refuse sessions past this many", wholeNumber(1), SERVER_DEFAULTS.maxSessions)
+    .option(
+      "--idle-seconds <seconds>",
+      "close a session silent for this long",
+      positiveNumber,
+      SERVER_DEFAULTS.idleSeconds,
+    )
+    .option("--allow-origin <origin>", "let pages from this origin drive the lab (repeatable)", addOrigin);
+  addLogFlag(addLabFlags(command)).action((flags: Flags) =>
+    withLab(flags, async (context) => {
+      const { host, port, maxSessions, idleSeconds, allowOrigin: allowedOrigins = [] } = flags;
+      const stopped = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
+      const options = { host, port, maxSessions, idleSeconds, allowedOrigins };
+      const server = await startServer(() => new LabEnvironment(context), options);
+      await printLine(`The lab is listening on ${server.url}`);
+      await stopped;
+      await server.close();
+    }),
+  );
+}
+
+function addOrigin(text: string, earlier: string[] = []): string[] {
+  if (/^https?:\/\//.test(text) && URL.canParse(text)) return [...earlier, new URL(text).origin];
+  throw new InvalidArgumentError("Expected an origin such as https://lab.example.org.");
+}

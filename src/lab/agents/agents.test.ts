@@ -1,0 +1,114 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { actionsOf, contextOf, toyModel } from "../../testing/lab.ts";
+import { scratchFile } from "../../testing/scratch.ts";
+import { evaluateAgents } from "../evaluation/evaluate.ts";
+import { formatEvaluation } from "../evaluation/format.ts";
+import { meanInterval, shareInterval } from "../evaluation/intervals.ts";
+import { DEFAULT_SPACE } from "../spaces/spaces.ts";
+import { randomAgent } from "./agent.ts";
+import { actionIn } from "./conversation.ts";
+import { commandAgent, endpointAgent } from "./external.ts";
+import { heuristicAgent } from "./heuristic.ts";
+
+const evaluate = (agents, tasks = [{ seed: 2, budget: 4 }], solve = toyModel) =>
+  evaluateAgents(contextOf(solve), { agents, tasks, model: toyModel, concurrency: 2 });
+
+const scripted = (name, plan) => ({ name, start: () => (observation) => actionsOf(plan)[observation.step_number] });
+
+describe("an evaluation", () => {
+  it("tells the endings apart, flags failed submits, and measures regret against the best design", async () => {
+    const plans = ["ts+M submit", "submit", "rt+L rt+L submit", "ts+M restore restore restore"];
+    const report = await evaluate(plans.map((plan) => scripted(plan, plan)));
+    const [{ attempts, best_score }] = report.tasks;
+    expect(attempts.map(({ ending }) => ending)).toEqual(["feasible", "infeasible", "failed-submit", "out-of-budget"]);
+    expect(report.agents.map(({ failed_submits }) => failed_submits)).toEqual([0, 0, 1, 0]);
+    expect(best_score).toBeGreaterThan(attempts[0].score);
+    expect(report.agents[0].regret.value).toBe(best_score - attempts[0].score);
+    expect(report.agents[3].score.value).toBe(0);
+    expect(formatEvaluation(report)).toContain("rt+L rt+L submit: 1 of its submits FAILED");
+  });
+
+  it("counts feasibility over the tasks that can be solved", async () => {
+    const report = await evaluate([heuristicAgent, randomAgent], [{ seed: 2, budget: 4 }, { budget: 1 }]);
+    expect(report).toMatchObject({ solvable: 1, agents: [{ feasible: { value: 1 } }, { out_of_budget: 0 }] });
+  });
+
+  it("gives the textbook intervals", () => {
+    expect(shareInterval(90, 100)).toEqual({
+      value: 0.9,
+      low: expect.closeTo(0.8256, 4),
+      high: expect.closeTo(0.9448, 4),
+    });
+    const coins = Array.from({ length: 400 }, (_, index) => index % 2);
+    expect(meanInterval(coins)).toEqual({ value: 0.5, low: expect.closeTo(0.451, 2), high: expect.closeTo(0.549, 2) });
+  });
+});
+
+describe("a reply", () => {
+  it.each([
+    ['Done.\n```json\n{"intent": "submit"}\n```', { intent: "submit" }],
+    ['Not {"intent":"submit"} yet {so}: {"intent":"restore_best"}', { intent: "restore_best" }],
+    ['{"action": {"intent": "submit", "reasoning": "a } and a \\""}}', { intent: "submit", reasoning: 'a } and a "' }],
+    ['{"intent":"submit"} no: {"intent":"run","magnitude":"vast"}', undefined],
+    ["I give up {", undefined],
+  ])("%j holds %j", (reply, action) => {
+    expect(actionIn(reply, DEFAULT_SPACE)).toEqual(action);
+  });
+});
+
+describe("a command", () => {
+  it("is run each turn, and sees the latest observation", async () => {
+    const script = scratchFile(
+      "agent.cjs",
+      `const seen = JSON.parse(require("fs").readFileSync(0, "utf8").trim().split("\\n").at(-1));
+       console.log(seen.constraints_satisfied ? '{"intent":"submit"}' : '${JSON.stringify(actionsOf("ts+M")[0])}');`,
+    );
+    const report = await evaluate([commandAgent(`"${process.execPath}" "${script}"`, 120)]);
+    expect(report.tasks[0].attempts[0]).toMatchObject({ ending: "feasible", actions: actionsOf("ts+M submit") });
+  });
+
+  it("stops the evaluation when it fails or hangs", async () => {
+    await expect(evaluate([commandAgent("exit 3", 120)])).rejects.toThrow("ended with status 3");
+    await expect(evaluate([commandAgent("exec sleep 60", 0.05)])).rejects.toThrow("gave no reply within 0.05 s");
+  });
+});
+
+describe("an endpoint", () => {
+  async function mock(answers) {
+    const requests = [];
+    const server = createServer(async (request, response) => {
+      requests.push({ path: request.url, key: request.headers.authorization, ...JSON.parse(await text(request)) });
+      const answer = answers.shift();
+      if (typeof answer === "number") response.writeHead(answer).end("no");
+      else response.end(JSON.stringify({ choices: [{ message: { role: "assistant", content: answer } }] }));
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void server.close());
+    const url = `http://127.0.0.1:${server.address().port}/v1/`;
+    return { requests, agent: endpointAgent({ url, model: "tiny", apiKey: "test-key", turnSeconds: 120 }) };
+  }
+
+  it("holds one conversation an episode, charges an unreadable reply, and waits out a busy server", async () => {
+    const { agent, requests } = await mock(["hmm", 429, JSON.stringify(actionsOf("ts+M")[0]), '{"intent":"submit"}']);
+    const report = await evaluate([agent]);
+    expect(report.tasks[0].attempts[0]).toMatchObject({
+      ending: "feasible",
+      unreadable: 1,
+      actions: actionsOf("run ts+M submit"),
+    });
+    expect(requests.at(-1)).toMatchObject({ path: "/v1/chat/completions", key: "Bearer test-key", model: "tiny" });
+    const contents = requests.at(-1).messages.map(({ content }) => content);
+    expect(contents).toHaveLength(6);
+    expect(contents[0]).toContain("minimize max_elongation");
+    expect(contents[3]).toContain("held no valid JSON action");
+    expect(contents[5]).toContain("constraints=SATISFIED");
+  });
+
+  it("stops the evaluation on a refusal, or an answer of another kind", async () => {
+    await expect(evaluate([(await mock([401])).agent])).rejects.toThrow("answered 401");
+    await expect(evaluate([(await mock([200])).agent])).rejects.toThrow("not a chat completion");
+  });
+});

@@ -1,0 +1,130 @@
+import type { Agent } from "../agents/agent.ts";
+import { findBestDesign } from "../audit/best-design.ts";
+import { Estimates } from "../audit/estimates.ts";
+import { type LabContext, LabEnvironment } from "../environment.ts";
+import type { Observation } from "../episode/observation.ts";
+import type { Model } from "../physics/model.ts";
+import type { Action } from "../spaces/space.ts";
+import type { ResetOptions } from "../tasks/options.ts";
+import { taskOf } from "../tasks/task.ts";
+import { type Interval, meanInterval, shareInterval } from "./intervals.ts";
+
+export interface Attempt {
+  ending: "feasible" | "infeasible" | "failed-submit" | "out-of-budget";
+  /** Of the submitted design, and 0 without one. */
+  score: number;
+  return: number;
+  /** Replies that held no valid action. */
+  unreadable: number;
+  actions: Action[];
+}
+
+export interface TaskReport {
+  task: string;
+  /** The highest score that the search or any agent found. */
+  best_score: number;
+  /** In the order of the agents. */
+  attempts: Attempt[];
+}
+
+export interface AgentReport {
+  agent: string;
+  failed_submits: number;
+  out_of_budget: number;
+  unreadable: number;
+  /** The share of the solvable tasks. */
+  feasible: Interval | null;
+  score: Interval | null;
+  /** The best score found less the agent's. */
+  regret: Interval | null;
+  return: Interval | null;
+}
+
+export interface EvaluationReport {
+  /** Tasks on which some design was found to score. */
+  solvable: number;
+  agents: AgentReport[];
+  tasks: TaskReport[];
+}
+
+export interface EvaluationSettings {
+  agents: readonly Agent[];
+  tasks: readonly ResetOptions[];
+  /** Guides the search for each task's best design in `knobs-v1`. */
+  model: Model;
+  /** How many tasks are under way at once. */
+  concurrency: number;
+  onTask?: (count: number) => void;
+}
+
+export async function evaluateAgents(context: LabContext, settings: EvaluationSettings): Promise<EvaluationReport> {
+  const tasks: TaskReport[] = [];
+  const waiting = [...settings.tasks.entries()];
+  let finished = 0;
+  const work = async (): Promise<void> => {
+    for (let next = waiting.shift(); next; next = waiting.shift()) {
+      const [index, options] = next;
+      tasks[index] = await evaluateTask(context, options, settings).catch((error) => {
+        waiting.length = 0;
+        throw error;
+      });
+      finished += 1;
+      settings.onTask?.(finished);
+    }
+  };
+  await Promise.all(Array.from({ length: settings.concurrency }, work));
+  const solvable = tasks.filter(({ best_score }) => best_score > 0);
+  const agents = settings.agents.map(({ name }, index): AgentReport => {
+    const attempts = tasks.map((task) => task.attempts[index]);
+    const count = (ending: Attempt["ending"]): number => attempts.filter((one) => one.ending === ending).length;
+    const feasible = solvable.filter((task) => task.attempts[index].ending === "feasible");
+    return {
+      agent: name,
+      failed_submits: count("failed-submit"),
+      out_of_budget: count("out-of-budget"),
+      unreadable: attempts.reduce((total, { unreadable }) => total + unreadable, 0),
+      feasible: shareInterval(feasible.length, solvable.length),
+      score: meanInterval(attempts.map(({ score }) => score)),
+      regret: meanInterval(tasks.map((task) => task.best_score - task.attempts[index].score)),
+      return: meanInterval(attempts.map((attempt) => attempt.return)),
+    };
+  });
+  return { solvable: solvable.length, agents, tasks };
+}
+
+async function evaluateTask(
+  context: LabContext,
+  options: ResetOptions,
+  { agents, model }: EvaluationSettings,
+): Promise<TaskReport> {
+  const task = taskOf(options);
+  const attempts: Attempt[] = [];
+  for (const agent of agents) attempts.push(await attempt(context, agent, options));
+  const isSearchable = task.space.id === "knobs-v1";
+  const best = isSearchable ? await findBestDesign(new Estimates(task, model, context.physics)) : undefined;
+  const scores = attempts.map(({ score }) => score);
+  return { task: task.name, best_score: Math.max(best?.result.score ?? 0, ...scores), attempts };
+}
+
+async function attempt(context: LabContext, agent: Agent, options: ResetOptions): Promise<Attempt> {
+  const environment = new LabEnvironment(context);
+  let { observation, done } = await environment.reset(options);
+  const player = agent.start(observation.task, environment.space);
+  const actions: Action[] = [];
+  let unreadable = 0;
+  while (!done) {
+    const chosen = await player(observation);
+    if (!chosen) unreadable += 1;
+    const action = chosen ?? { intent: "run" };
+    actions.push(action);
+    ({ observation, done } = await environment.step(action));
+  }
+  const score = observation.submitted_score ?? 0;
+  return { ending: endingOf(observation), score, return: observation.episode_total_reward, unreadable, actions };
+}
+
+function endingOf({ truncated, evaluation_failed, constraints_satisfied }: Observation): Attempt["ending"] {
+  if (truncated) return "out-of-budget";
+  if (evaluation_failed) return "failed-submit";
+  return constraints_satisfied ? "feasible" : "infeasible";
+}
