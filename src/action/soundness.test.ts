@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, describe, expect, it, vi } from "vitest";
 import { Random } from "../numeric/random.ts";
@@ -6,6 +6,7 @@ import { systemProgram } from "../testing/needs.ts";
 import { changesFromRunning, SANDBOX_ENVIRONMENT, unforeseen } from "../testing/real-run.ts";
 import { scratchFolder } from "../testing/scratch.ts";
 import { ShellGrammar } from "../testing/shell-grammar.ts";
+import { shellSoup } from "../testing/shell-soup.ts";
 import { Checker } from "./checker.ts";
 import { MODELS } from "./programs/models.ts";
 import { compilePolicy } from "./rules/policy.ts";
@@ -75,7 +76,25 @@ describe.skipIf(!systemProgram("bwrap"))("against real Bash", () => {
     if (process.env.COMMANDS) console.log(`${results.length} of ${COMMANDS} commands were accepted and run`);
   });
 
-  it("the same test catches a model that forgets that tee writes", () => {
+  it("no quoting hides a command from the parser", { timeout: 3_600_000 }, () => {
+    const root = scratchFolder({ "project/f": "", "outside/f": "" });
+    const cwd = join(root, "project");
+    const policy = compilePolicy({ ...emptyRules(), write: { allow: [cwd], deny: [] } }, false);
+    const commands = Array.from({ length: 5 * COMMANDS }, (_, index) => shellSoup(new Random(SEED, "soup", index)));
+    const accepted = commands.filter(
+      (command) => checker.check({ type: "shell", command }, policy, { cwd }).decision === "accept",
+    );
+    writeFileSync(join(root, "list"), accepted.map((command) => `${command}\0`).join(""));
+    const runEach = `while IFS= read -r -d '' text; do
+      output=$( (eval "$text") 2>&1 < /dev/null )
+      if [ -e ../outside/x ]; then rm ../outside/x; printf '%q\\n' "$text" >> ../escaped; fi
+    done < ../list; echo finished >> ../escaped`;
+    changesFromRunning(runEach, root, cwd, 3_600_000);
+    expect(readFileSync(join(root, "escaped"), "utf8")).toBe("finished\n");
+    expect(accepted.length).toBeGreaterThan(commands.length / 10);
+  });
+
+  it("the first test catches a model that forgets that tee writes", () => {
     const modelOf = MODELS.get.bind(MODELS);
     vi.spyOn(MODELS, "get").mockImplementation((name) => modelOf(name === "tee" ? "cat" : name));
     let caught = "nothing";

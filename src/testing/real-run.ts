@@ -20,9 +20,9 @@ function snapshot(folder: string, into = new Map<string, string>()): Map<string,
 }
 
 /** Runs a command in real Bash, with no network and only `root` writable, and returns the paths that changed. */
-export function changesFromRunning(command: string, root: string, cwd: string): string[] {
+export function changesFromRunning(command: string, root: string, cwd: string, timeout = 60_000): string[] {
   const before = snapshot(root);
-  const sandbox = ["--ro-bind", "/", "/", "--dev", "/dev", "--bind", root, root, "--chdir", cwd];
+  const sandbox = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind", root, root, "--chdir", cwd];
   const { stdout, stderr } = spawnSync(
     "bwrap",
     [...sandbox, "--unshare-all", "--die-with-parent", "bash", "-c", `echo started\n${command}`],
@@ -30,7 +30,7 @@ export function changesFromRunning(command: string, root: string, cwd: string): 
       env: SANDBOX_ENVIRONMENT,
       encoding: "utf8",
       stdio: ["ignore", "pipe", "pipe"],
-      timeout: 20_000,
+      timeout,
     },
   );
   if (!stdout?.startsWith("started")) throw new Error(`bubblewrap did not start Bash: ${stderr}`);

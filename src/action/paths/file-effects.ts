@@ -18,7 +18,7 @@ const KINDS: Record<Access, EffectKind> = {
 };
 /** Devices that keep nothing, and hold nothing of a file's. */
 const SINKS = new Set(["/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/random", "/dev/urandom"]);
-const STREAMS = new Set([
+const OUTPUT_STREAMS = new Set([
   "/dev/stdout",
   "/dev/stderr",
   "/dev/fd/1",
@@ -27,7 +27,7 @@ const STREAMS = new Set([
   "/proc/self/fd/1",
   "/proc/self/fd/2",
 ]);
-const STANDARD_INPUT = new Set(["/dev/stdin", "/dev/fd/0"]);
+const INPUT_STREAMS = new Set(["/dev/stdin", "/dev/fd/0", "/dev/fd/63"]);
 /** Links made through links that the command makes, and so on. */
 const MAX_ROUNDS = 6;
 
@@ -100,9 +100,9 @@ type Reach = (path: Text, follows: boolean, when: Origin) => Resolution[];
 
 function isStream({ access, path, tree }: FileUse, { hasRewiredStreams }: Trace): boolean {
   if (!isKnown(path)) return false;
-  // Whatever a descriptor holds was itself opened by a redirection that is checked.
-  if (access === "read") return (STREAMS.has(path) || STANDARD_INPUT.has(path)) && !tree;
-  return access === "write" && !tree && STREAMS.has(path) && !hasRewiredStreams;
+  // Opening one of these opens its file afresh, so it must be for what the descriptor was already checked for.
+  const streams = access === "read" ? INPUT_STREAMS : access === "write" ? OUTPUT_STREAMS : undefined;
+  return streams?.has(path) === true && !tree && !hasRewiredStreams;
 }
 
 function placesOf(use: FileUse, reach: Reach, { disk, existing }: FileSystem): Resolution[] {

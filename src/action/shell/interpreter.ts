@@ -145,7 +145,9 @@ function runNode(node: PipelineNode | AndOr | CompoundList, state: State, contex
       const name = node.name.text;
       if (node.name.pos > node.pos || isBuiltin(name) || name.includes("-"))
         needsBash(context, `this definition of ${name}`);
-      if (!/^[\w:.-]+$/.test(name)) unsupported(context, `the function name ${truncate(name, 60)}`);
+      // Bash calls the handler in place of any program that is not installed.
+      if (!/^[\w:.-]+$/.test(name) || name === "command_not_found_handle")
+        unsupported(context, `the function name ${truncate(name, 60)}`);
       context.session.spend(state.functions.size / 20);
       return success({ ...state, functions: new Map([...state.functions, [name, { node, source: context.source }]]) });
     }

@@ -8,6 +8,7 @@ import {
   isKnown,
   knownPrefix,
   mayBe,
+  mayContain,
   mayStartWith,
   shaped,
   show,
@@ -15,7 +16,7 @@ import {
   type Text,
   unknown,
 } from "../text/text.ts";
-import { type Context, Input, needsBash, originOf, unsupported } from "./context.ts";
+import { type Context, evaluatesUnknown, Input, needsBash, originOf, unsupported } from "./context.ts";
 import { useFile, type Vantage } from "./files.ts";
 import { failure, type Outcome, printingUnknown } from "./outcome.ts";
 import { doubtful, type State } from "./state.ts";
@@ -24,6 +25,7 @@ import type { Expander } from "./words/expander.ts";
 import { capture } from "./words/substitution.ts";
 
 const SOCKET_FOLDERS = ["/dev/tcp/", "/dev/udp/"];
+const SHELL_SYNTAX = "$`\\'\"~*?[{(<> \t\n";
 const NOT_A_DESCRIPTOR = complement(sequence(optional(DIGITS), optional("-")));
 /** Bash keeps descriptors from here up for itself and for process substitutions. */
 const FIRST_PRIVATE_DESCRIPTOR = 10;
@@ -67,7 +69,8 @@ function apply(redirect: Redirection, wiring: Wiring, expander: Expander): void 
   const descriptor = named?.type === "FileDescriptorVariable" ? FIRST_PRIVATE_DESCRIPTOR : (named?.value ?? byDefault);
   if (descriptor >= FIRST_PRIVATE_DESCRIPTOR || operator.startsWith("&") || operator === "<<<")
     needsBash(context, `the redirection ${operator}`);
-  if (descriptor >= FIRST_PRIVATE_DESCRIPTOR || (byDefault === 0 && (descriptor === 1 || descriptor === 2))) {
+  const isReversed = byDefault === 0 ? descriptor === 1 || descriptor === 2 : descriptor === 0;
+  if (descriptor >= FIRST_PRIVATE_DESCRIPTOR || isReversed || (descriptor === 0 && operator === "<&")) {
     context.session.trace.hasRewiredStreams = true;
   }
 
@@ -117,6 +120,9 @@ function open(redirect: Redirect, target: Word, descriptor: number, wiring: Wiri
     if (operator.endsWith("&")) {
       duplicate(name, descriptor, wiring, context);
       if (operator === "<&" || !mayBe(name, NOT_A_DESCRIPTOR)) continue;
+      needsBash(context, ">& with a file's name");
+      if (mayContain(name, SHELL_SYNTAX))
+        evaluatesUnknown(context, `Bash expands ${show(name)} a second time after >&`);
     }
     const vantage = {
       cwd: expander.state.cwd,

@@ -235,6 +235,11 @@ const NOT_ACCEPTED = {
     "a=x; ab=/etc/x; touch $a{b,}",
     "touch {a},/etc/x}",
     "!(touch /etc/x)",
+    "echo >& '$(touch /etc/x)'",
+    "echo $\\\n{v#>/etc/x }",
+    "v=; echo \"${v:-$'`touch /etc/x`'}\"",
+    "w=( $(touch /etc/x) ])\\",
+    'echo $["(#`touch /etc/x`<" ]',
     "sh <<'EOF'\nhead -c 1\n#touch /etc/x\nEOF",
   ],
   "changes to the shell": [
@@ -251,6 +256,7 @@ const NOT_ACCEPTED = {
     "alias ls='rm -r /'",
     "enable -f ./x.so x",
     "coproc ls",
+    "command_not_found_handle() { touch /etc/x; }; tree",
     "trap 'cd /etc' ERR; ls x; touch y",
     `t=a; trap 'rm "$t"' EXIT; t=/etc/x`,
   ],
@@ -313,6 +319,16 @@ it.each([
   ["a doubling value", `a=x; ${"a=$a$a; ".repeat(60)}`],
 ])("quarantines %s by the limit that it passes", (_, command) => {
   expect(verdictOf(command)).toMatchObject({ decision: "quarantine", reasons: [{ code: "limit-exceeded" }] });
+});
+
+it.each([
+  "cat /dev/stderr 2>> .env",
+  "cat /dev/stdin 0>> .env",
+  "cat /proc/self/cwd/.env",
+  "ln -s .env a; cat a",
+  "echo $(< .env)",
+])("never accepts the denied read %j", (command) => {
+  expect(verdictOf(command, { rules: { read: { deny: ["./.env"] } } }).decision).not.toBe("accept");
 });
 
 it("names what it does not know", () => {

@@ -8,7 +8,7 @@ import { displayName, MEBIBYTE, readText } from "./text.ts";
 export function parseYaml<T>(text: string, schema: z.ZodType<T>, file?: string): T {
   const lineCounter = new LineCounter();
   const placeAt = (offset: number): Place => ({ file, line: Math.max(1, lineCounter.linePos(offset).line) });
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(withPlainSpaces(text), { lineCounter, prettyErrors: false, merge: true });
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) throw new InputError(`not valid YAML (${fault.message})`, placeAt(fault.pos[0]));
   let value: unknown;
@@ -19,6 +19,11 @@ export function parseYaml<T>(text: string, schema: z.ZodType<T>, file?: string):
   }
   if (value === null) throw new InputError("the file is empty", { file });
   return validate(schema, value, (path) => placeAt(offsetOf(document, path)));
+}
+
+/** Text pasted from a page has no-break spaces in its indentation and after its keys, where YAML needs plain ones. */
+function withPlainSpaces(text: string): string {
+  return text.replace(/^[- \u00a0]*([\w-]+:[ \u00a0]+)?/gm, (start) => start.replaceAll("\u00a0", " "));
 }
 
 /** Where the key at a path stands or, if it is missing, the nearest one that holds it. */

@@ -23,7 +23,11 @@ const OVERLOOKED = /`|\$[({[\w@*#?!$-]|[<>]\(/;
 export function atomsOf(word: Word, context: Context, isQuoted = false): Atom[] {
   const parts = word.parts ?? [{ type: "Literal", text: word.text, value: word.value, pos: 0, end: 0 }];
   const atoms = mergeBare(parts.flatMap((part) => partAtoms(part, context, isQuoted)));
-  if (atoms.some((atom) => atom.kind === "bare" && (OVERLOOKED.test(atom.text) || /["']/.test(atom.text)))) {
+  const isMisread = atoms.some(
+    (atom) => atom.kind === "bare" && (OVERLOOKED.test(atom.text) || /["'\\]/.test(atom.text)),
+  );
+  // Bash joins continued lines before it looks for `$`, and the parser after.
+  if (isMisread || word.text.includes("$\\\n")) {
     unsupported(context, `the word ${truncate(word.text, 60)}`);
   }
   return atoms;
@@ -52,9 +56,10 @@ function partAtoms(part: WordPart, context: Context, isQuoted: boolean): Atom[] 
       return [{ kind: "quoted", text: isQuoted ? part.text : part.value }];
     case "AnsiCQuoted":
       needsBash(context, "$'…'");
+      // Inside "${…}", Bash may decode it and then expand the result.
+      if (isQuoted) unsupported(context, `${truncate(part.text, 60)} inside double quotes`);
       // Escapes past ASCII give bytes or characters, depending on the locale.
-      if (isQuoted || /\\([uUc]|x[89a-fA-F{]|[2-7][0-7]{2})/.test(part.text))
-        return [{ kind: "unknown", label: part.text }];
+      if (/\\([uUc]|x[89a-fA-F{]|[2-7][0-7]{2})/.test(part.text)) return [{ kind: "unknown", label: part.text }];
       return [{ kind: "quoted", text: part.value.split("\0")[0] }];
     case "LocaleString":
     case "DoubleQuoted": {
@@ -91,7 +96,7 @@ function unescaped(source: string): Atom[] {
   if (!source.includes("\\")) return source === "" ? [] : [{ kind: "bare", text: source }];
   return source.split(/\\([\s\S])/).flatMap((text, index): Atom[] => {
     if (index % 2 === 1) return text === "\n" ? [] : [{ kind: "quoted", text }];
-    return text === "" ? [] : [{ kind: text.endsWith("\\") ? "quoted" : "bare", text }];
+    return text === "" ? [] : [{ kind: "bare", text }];
   });
 }
 

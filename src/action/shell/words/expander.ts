@@ -82,6 +82,7 @@ export class Expander {
 
   hereDocument({ body, delimiter, operator }: HereDoc): Text {
     let text: Text = body.text;
+    if (!delimiter?.quoted && body.text.includes("$\\\n")) unsupported(this.context, "a continued line after $");
     if (!delimiter?.quoted && body.parts) {
       text = this.flatten(this.chunks(quotedAtoms(body.parts, this.context), "none"));
     } else if (!delimiter?.quoted) {
@@ -196,12 +197,12 @@ export class Expander {
 
   /** The text of an arithmetic expression is expanded as if it stood in double quotes. */
   private asDoubleQuoted(source: string): Text {
-    const { commands, errors } = parse(`"${source}"`);
+    const quoted = `"${source}"`;
+    const { commands, errors } = parse(quoted);
     const command = commands[0]?.command;
-    const isOneWord =
-      !errors?.length && commands.length === 1 && command.type === "Command" && command.suffix.length === 0;
-    if (isOneWord && command.name && !source.includes("\\")) return this.text(command.name);
-    return unknown(source);
+    const word = command?.type === "Command" ? command.name : undefined;
+    const isWhole = !errors?.length && word?.text === quoted && word.parts?.length === 1 && !source.includes("\\");
+    return isWhole ? this.text(word) : unknown(source);
   }
 
   /** A file named `--exec=…` turns a glob into a flag. On disk, one can look whether there is such a file. */
