@@ -23,7 +23,7 @@ import { byCondition, runWitnesses, type WitnessResult } from "./witnesses.ts";
 
 export const NETWORK_ID = "mlp";
 /** The network's costs carry the claim, so they get more rounds. */
-const COST_ROUNDS = { network: 5, other: 2 };
+const COST_ROUNDS = { network: 6, other: 2 };
 
 export interface Checked extends Item {
   certificates: Record<Certificate["kind"], Certificate>;
@@ -78,26 +78,25 @@ export function measure(plan: Plan, ownPolicies: readonly Policy[], report: (sta
   report("calibrating");
   const calibration = calibrate(record(builtIn, splits.calibration), key);
 
-  const batches = policies.map((policy) => record([policy], splits.verification));
-  // Timed before the results pile up, while a collection of the heap is still cheap.
-  const costs = batches.map((items, at) => {
-    const { id } = policies[at];
-    report(`timing ${id}`);
-    return id === NETWORK_ID
+  const checked = (["verification", "falsifier"] as const).flatMap((split) =>
+    policies.flatMap((policy) => {
+      report(`checking ${policy.id} in the ${split} split`);
+      return checkItems(record([policy], splits[split]), key, calibration);
+    }),
+  );
+  const inPromise = checked.filter(({ environment }) => environment.split === "verification");
+
+  // Timed after the checks, by when the compiler has settled on all of the code.
+  const costs = policies.map((policy) => {
+    report(`timing ${policy.id}`);
+    const items = inPromise.filter((item) => item.policy === policy);
+    return policy.id === NETWORK_ID
       ? measureCosts(items, network.search, key, COST_ROUNDS.network)
       : measureCosts(items, NO_SEARCH, key, COST_ROUNDS.other);
   });
 
-  batches.push(...policies.map((policy) => record([policy], splits.falsifier)));
-  const checked = batches.flatMap((items) => {
-    report(`checking ${items[0].policy.id} in the ${items[0].environment.split} split`);
-    return checkItems(items, key, calibration);
-  });
-
   const spoofs = runSpoofing(checked, key, report);
-  const held = checked.filter(
-    ({ policy, environment }) => builtIn.includes(policy) && environment.split === "verification",
-  );
+  const held = inPromise.filter(({ policy }) => builtIn.includes(policy));
   const inversions = runInversion(record(builtIn, splits.train), held, plan.seed, report);
   const witnesses = runWitnesses(key);
 
