@@ -1,59 +1,67 @@
-// How the cost of an iteration and the memory of a solve grow with the number of surfaces.
+// How the cost of an iteration and the memory grow with the number of surfaces, and what a whole solve needs.
 // Usage: npx tsx bench/design-scaling.ts
 import { execFileSync } from "node:child_process";
 import { formatTable } from "../src/core/terminal.ts";
 import { boundaryFromKnobs } from "../src/design/boundary/knobs.ts";
 import { Descent } from "../src/design/equilibrium/descent.ts";
 import { Problem } from "../src/design/equilibrium/problem.ts";
-import { solveEquilibrium } from "../src/design/equilibrium/solve.ts";
+import { evaluate } from "../src/design/evaluation/evaluate.ts";
 import { presetInput } from "../src/design/presets.ts";
 import { cpuSeconds } from "./design-cases.ts";
 
 const USUAL_SURFACES = 99;
-const STEPS = 100;
-const MEGABYTE = 2 ** 20;
-const knobs = { aspect_ratio: 6, elongation: 1.4, rotational_transform: 0.8, triangularity_scale: 0.2 };
-const input = presetInput(boundaryFromKnobs(knobs), "high_fidelity");
+/** Steps times surfaces, for warming up and again for timing. */
+const WORK = 50_000;
+const boundary = boundaryFromKnobs({
+  aspect_ratio: 6,
+  elongation: 1.4,
+  rotational_transform: 0.8,
+  triangularity_scale: 0.2,
+});
 
 function peakMegabytes(): number {
   return process.resourceUsage().maxRSS / 1024;
 }
 
-/** Steps in double precision, the only one that the finest meshes use. */
-function stepAt(ns: number): { ms: number; megabytes: number } {
-  const problem = new Problem(input, {});
+/** Steps at high_fidelity's modes in double precision, the only one that the finest meshes use. */
+function takeSteps(ns: number): Record<string, number> {
+  const problem = new Problem(presetInput(boundary, "high_fidelity"), {});
   problem.startOverPrecisely();
   const engine = problem.engine(ns);
   problem.improveAxis(engine.mesh);
   const cold = problem.coldGuess(engine.mesh);
   const descent = new Descent(problem, engine, cold, cold);
-  descent.run(STEPS, () => false);
+  const steps = Math.round(WORK / ns);
+  descent.run(steps, () => false);
   const start = cpuSeconds();
-  descent.run(2 * STEPS, () => false);
-  const ms = (1000 * (cpuSeconds() - start)) / STEPS;
-  return { ms, megabytes: (engine.buffers.state.buffer.byteLength + cold.byteLength) / MEGABYTE };
+  descent.run(2 * steps, () => false);
+  const ms = (1000 * (cpuSeconds() - start)) / steps;
+  const kernelMegabytes = engine.buffers.state.buffer.byteLength / 2 ** 20;
+  return { ns, "ms a step": ms, "µs a surface": (1000 * ms) / ns, "kernel memory, MB": kernelMegabytes };
 }
 
-/** A whole solve, in a process that has done nothing else. */
-function solveAt(ns: number): { seconds: number; idle: number; peak: number } {
-  const output = execFileSync(process.execPath, [...process.execArgv, process.argv[1], `${ns}`], { encoding: "utf8" });
-  return JSON.parse(output);
+function solveWhole(): Record<string, number> {
+  const start = cpuSeconds();
+  const { status } = evaluate({ boundary, preset: "high_fidelity" });
+  if (status !== "solved") throw new Error(`the solve ended as ${status}`);
+  return { "a high_fidelity solve, s": cpuSeconds() - start };
 }
 
-if (process.argv.length > 2) {
-  const ns = Number(process.argv[2]);
-  const last = input.stages[input.stages.length - 1];
-  const coarse = input.stages.map(({ ns }) => ({ ...input.stages[0], ns })).filter((stage) => stage.ns < ns);
-  const [idle, start] = [peakMegabytes(), cpuSeconds()];
-  const outcome = solveEquilibrium({ ...input, stages: [...coarse, { ...last, ns }] });
-  if (!outcome.converged) throw new Error(outcome.message);
-  console.log(JSON.stringify({ seconds: cpuSeconds() - start, idle, peak: peakMegabytes() }));
+/** Each job gets a process of its own, so that the peak is its own too. */
+function report(...jobs: string[]): void {
+  const results: Record<string, number>[] = jobs.map((job) =>
+    JSON.parse(execFileSync(process.execPath, [...process.execArgv, process.argv[1], job], { encoding: "utf8" })),
+  );
+  const rows = results.map((result) => Object.values(result).map((figure) => `${Number(figure.toFixed(1))}`));
+  console.log(formatTable([Object.keys(results[0]), ...rows]).join("\n"));
+}
+
+const [job] = process.argv.slice(2);
+if (job === undefined) {
+  report(`${USUAL_SURFACES}`, `${10 * USUAL_SURFACES}`);
+  report("solve");
 } else {
-  const rows = [USUAL_SURFACES, 10 * USUAL_SURFACES].map((ns) => {
-    const { ms, megabytes } = stepAt(ns);
-    const { seconds, idle, peak } = solveAt(ns);
-    return [`${ns}`, ...[ms, (1000 * ms) / ns, megabytes, seconds, idle, peak].map((figure) => figure.toFixed(1))];
-  });
-  const header = ["ns", "ms a step", "µs a surface", "arrays, MB", "solve, s", "before, MB", "peak, MB"];
-  console.log(formatTable([header, ...rows]).join("\n"));
+  const before = peakMegabytes();
+  const figures = job === "solve" ? solveWhole() : takeSteps(Number(job));
+  console.log(JSON.stringify({ ...figures, "process before, MB": before, "process peak, MB": peakMegabytes() }));
 }

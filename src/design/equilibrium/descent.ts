@@ -84,6 +84,7 @@ export class Descent {
     while (this.steps < limit) {
       const previousStep = this.stepSize;
       const nested = this.evaluate();
+      this.problem.count(this.engine.mesh.ns, this.residuals);
       if (nested && isDone()) {
         // A later call repeats this evaluation, and must find what this one found.
         this.stepSize = previousStep;
@@ -120,7 +121,6 @@ export class Descent {
 
   private evaluate(): boolean {
     const { engine, problem } = this;
-    problem.count(engine.mesh.ns, this.residuals);
     engine.rough = this.mayBeRough && largest(this.residuals) < CALM_RESIDUAL;
     if ((this.iteration - this.started) % PRECONDITIONER_INTERVAL === 0) {
       if (!engine.measure()) return false;

@@ -75,6 +75,11 @@ export function allocateBuffers<Values>(mesh: Mesh, allocate: (length: number) =
   };
 }
 
+/** χ′ in each cell, as of the last `measure`. */
+export function chiPrimeOf(mesh: Mesh, { averages }: Buffers): Float64Array {
+  return mesh.drive.map((_, cell) => averages[cell * Average.count + Average.chiPrime]);
+}
+
 /** The arithmetic of one iteration on one mesh. Everything that decides what to do next lies outside. */
 export interface Engine {
   readonly mesh: Mesh;

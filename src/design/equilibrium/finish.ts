@@ -17,6 +17,8 @@ const GLIDE_FLOOR = 1e-15;
 const TIGHTEST_GLIDE = 1e-12;
 /** The state has settled when the distance left is below this times the root of the tolerance. */
 const SETTLED_DISTANCE = 500;
+/** A state that still creeps after this many legs within the tolerance is left to the full `ftol` to judge. */
+const MAX_QUIET_LEGS = 75;
 /** An iteration limit counts VMEC's steps. Ours are other steps, and must not fail where those would do. */
 const STEP_ALLOWANCE = 2;
 
@@ -91,6 +93,7 @@ class Shortcut {
     const target = Math.max(ftol, TIGHTEST_GLIDE);
     const residuals: number[] = [];
     const glide = new Glide(problem, engine);
+    let quietLegs = 0;
     while (descent.steps < problem.lastStage.maxIterations) {
       const leg = glide.leg();
       descent.steps += LEG_STEPS;
@@ -100,14 +103,14 @@ class Shortcut {
         return "settled";
       }
       residuals.push(leg.residual);
+      if (leg.residual <= target && ++quietLegs > MAX_QUIET_LEGS) break;
       const stepsToSettle = Number.isFinite(leg.distanceLeft)
         ? (leg.distanceLeft - settledDistance(target)) / leg.speed
         : 0;
       const steps = Math.max(stepsLeft(residuals, ftol), stepsToSettle);
       if (residuals.length > 1 && leg.speed <= this.newtonSpeed && ROUGH_COST * steps > this.newtonCost) {
         this.newtonSpeed = leg.speed * NEWTON_RETRY;
-        glide.stop();
-        if (this.newton()) return "converged";
+        if (glide.lend(() => this.newton())) return "converged";
       }
     }
     return "unsettled";

@@ -3,7 +3,7 @@
 // The preconditioner includes spectral condensation, which lets the time step grow by half. And the friction
 // follows the state's motion rather than the residual, so that single precision's noise does not disturb it.
 import { largest } from "./descent.ts";
-import type { Engine } from "./engine.ts";
+import { chiPrimeOf, type Engine } from "./engine.ts";
 import { LAMBDA } from "./grid.ts";
 import { normalised, stepSizeOf, type Tuning, UNIT_NORMS, updatePreconditioner } from "./preconditioner.ts";
 import type { Problem } from "./problem.ts";
@@ -16,7 +16,9 @@ const LEGS_PER_PRECONDITIONER = 2;
 const TUNING: Tuning = { lambdaRelaxation: 1.5, constraintShare: 0.1 };
 const FIRST_TIME_STEP = 0.85;
 const MAX_FRICTION = 0.025;
-const MIN_FRICTION = 1e-3;
+/** The slowest mode bends field lines only, and its rate is about this share of ι times the inverse aspect ratio. */
+const SLOWEST_SHARE = 0.1;
+const SLOWEST_RATES = { least: 2.5e-4, most: 1e-3 };
 /** The friction as a share of what would damp the present motion critically. */
 const FRICTION_SHARE = 0.8;
 /** A step this many times the first, in squares, may be an instability. */
@@ -48,6 +50,7 @@ export class Glide {
   private ceiling: number | undefined;
   private speed = 0;
   private legs = 0;
+  private lastRest = 0;
   private setbacks = 0;
   /** The last leg's means. */
   private readonly mean: Sample;
@@ -73,17 +76,18 @@ export class Glide {
       if (++this.setbacks > MAX_SETBACKS) return undefined;
     }
     const isFirst = this.legs++ === 0;
-    if (!isFirst) this.adjustFriction();
+    const slowest = slowestRate(engine);
+    if (!isFirst) this.adjustFriction(slowest);
     const speed = distance(engine, mean.state, meanState) / LEG_STEPS;
     const slowing = Math.log(this.speed / speed) / LEG_STEPS;
-    const decayRate = slowing > MIN_FRICTION ? Math.min(slowing, this.friction) : MIN_FRICTION;
+    const decayRate = slowing > slowest ? Math.min(slowing, this.friction) : slowest;
     this.speed = isFirst ? 0 : speed;
     mean.state.set(meanState);
     mean.force.set(meanForce);
     return {
       residual: largest(normalised(sumsOfSquares(engine.mesh.grid, meanForce), this.norms)),
       speed,
-      distanceLeft: this.legs < LEAST_LEGS ? Number.POSITIVE_INFINITY : speed / decayRate,
+      distanceLeft: this.legs - this.lastRest < LEAST_LEGS ? Number.POSITIVE_INFINITY : speed / decayRate,
     };
   }
 
@@ -91,6 +95,17 @@ export class Glide {
   stop(): void {
     this.engine.buffers.state.set(this.mean.state);
     this.engine.buffers.velocity.fill(0);
+    this.lastRest = this.legs;
+  }
+
+  /** Lets another method try from the mean state. If it fails, the glide goes on as if nothing had happened. */
+  lend(method: () => boolean): boolean {
+    const { state } = this.engine.buffers;
+    const saved = state.slice();
+    state.set(this.mean.state);
+    if (method()) return true;
+    state.set(saved);
+    return false;
   }
 
   private tryLeg(): boolean {
@@ -149,15 +164,22 @@ export class Glide {
     for (let i = 0; i < force.length; i++) force[i] -= other[i];
   }
 
-  private adjustFriction(): void {
+  private adjustFriction(slowest: number): void {
     const { force, meanState, meanForce } = this.engine.buffers;
     force.set(meanForce);
     this.subtractFromForce(this.mean.force);
     this.engine.precondition();
     const critical = this.timeStep * Math.sqrt(stiffness(this.mean.state, meanState, force));
     // A stiffness that is not positive says nothing about the frequency.
-    if (critical > 0) this.friction = Math.min(MAX_FRICTION, Math.max(MIN_FRICTION, FRICTION_SHARE * critical));
+    if (critical > 0) this.friction = Math.min(MAX_FRICTION, Math.max(slowest, FRICTION_SHARE * critical));
   }
+}
+
+function slowestRate({ mesh, buffers }: Engine): number {
+  const boundary = mesh.grid.row(buffers.state, mesh.cells);
+  const inverseAspect = radiusOf(mesh.grid, boundary) / boundary[0];
+  const iota = Math.min(...chiPrimeOf(mesh, buffers).map((chiPrime) => Math.abs(chiPrime / mesh.phiPrime)));
+  return Math.min(SLOWEST_RATES.most, Math.max(SLOWEST_RATES.least, SLOWEST_SHARE * iota * inverseAspect));
 }
 
 /** Rayleigh's quotient of a motion, given the change of the preconditioned force along it. */

@@ -1,5 +1,5 @@
 import { searchAxis } from "./axis.ts";
-import { Average, type Engine } from "./engine.ts";
+import { chiPrimeOf, type Engine } from "./engine.ts";
 import { Grid } from "./grid.ts";
 import { Mesh } from "./mesh.ts";
 import { equilibriumOf } from "./output.ts";
@@ -139,7 +139,6 @@ export class Problem {
     const { mesh, buffers } = engine;
     engine.rough = false;
     if (!engine.measure()) return undefined;
-    const chiPrime = mesh.drive.map((_, cell) => buffers.averages[cell * Average.count + Average.chiPrime]);
-    return equilibriumOf(mesh, buffers.state.slice(), chiPrime, this.boundary.thetaFlipped);
+    return equilibriumOf(mesh, buffers.state.slice(), chiPrimeOf(mesh, buffers), this.boundary.thetaFlipped);
   }
 }

@@ -1,7 +1,7 @@
 // When VMEC's path fails, usually because no cold guess has nested surfaces: solve a tame boundary, and deform it
 // step by step into the real one. The gauge is frozen, since there is no path of VMEC's to match.
 import { Descent } from "./descent.ts";
-import { Average, type Engine } from "./engine.ts";
+import { chiPrimeOf, type Engine } from "./engine.ts";
 import { finish, finishCoarse } from "./finish.ts";
 import { type Grid, R, Z } from "./grid.ts";
 import { synthesise } from "./plain/transforms.ts";
@@ -144,5 +144,5 @@ function settledIota(problem: Problem, engine: Engine, state: Float64Array): Flo
       `nested surfaces were found, but they do not settle at mpol ${mesh.grid.mpol}`,
     );
   }
-  return mesh.drive.map((_, cell) => buffers.averages[cell * Average.count + Average.chiPrime] / mesh.phiPrime);
+  return chiPrimeOf(mesh, buffers).map((chiPrime) => chiPrime / mesh.phiPrime);
 }

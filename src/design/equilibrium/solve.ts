@@ -3,7 +3,7 @@ import { climbLadder } from "./ladder.ts";
 import { attempt } from "./outcome.ts";
 import { type Problem, SolverFailure } from "./problem.ts";
 import { recover } from "./recovery.ts";
-import type { EquilibriumInput, EquilibriumOutcome, SolverOptions } from "./types.ts";
+import type { EquilibriumInput, EquilibriumOutcome, FailureCause, SolverOptions } from "./types.ts";
 
 /** Solves for a fixed-boundary ideal-MHD equilibrium. The same input always gives the same outcome. */
 export function solveEquilibrium(input: EquilibriumInput, options: SolverOptions = {}): EquilibriumOutcome {
@@ -12,21 +12,20 @@ export function solveEquilibrium(input: EquilibriumInput, options: SolverOptions
 
 /** VMEC's path; then the same without single precision, which can tip a close call; then a path of our own. */
 function solveSomehow(problem: Problem): Engine {
-  const quick = unlessTangled(() => climbLadder(problem));
+  const quick = unless(["bad-jacobian", "not-a-number"], () => climbLadder(problem));
   if (quick) return quick;
   problem.startOverPrecisely();
-  const precise = unlessTangled(() => climbLadder(problem));
+  const precise = unless(["bad-jacobian"], () => climbLadder(problem));
   if (precise) return precise;
   problem.release();
   return recover(problem);
 }
 
-function unlessTangled(solve: () => Engine): Engine | undefined {
+function unless(causes: FailureCause[], solve: () => Engine): Engine | undefined {
   try {
     return solve();
   } catch (error) {
-    const isTangled = error instanceof SolverFailure && ["bad-jacobian", "not-a-number"].includes(error.reason);
-    if (!isTangled) throw error;
-    return undefined;
+    if (error instanceof SolverFailure && causes.includes(error.reason)) return undefined;
+    throw error;
   }
 }
