@@ -1,5 +1,5 @@
 /** Part of every cache key. Raise it whenever a change moves the solver's results. */
-export const SOLVER_VERSION = 3;
+export const SOLVER_VERSION = 4;
 
 /** A function of the normalised toroidal flux s, on [0, 1]. */
 export type Profile =
