@@ -14,7 +14,7 @@ import { CLI } from "../src/testing/cli.ts";
 import { actionsOf, SocketClient } from "../src/testing/lab.ts";
 
 const SESSIONS = Number(process.argv[2] ?? 256);
-const WAVES = 6;
+const WAVES = 4;
 const HEALTH_INTERVAL_MS = 10;
 const MOVES = ["ts+S", "rt+S", "el-S", "restore"];
 const REWARDS = ["verified", "v0", "v1", "v2"];

@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { LabEnvironment } from "../../lab/environment.ts";
 import { SERVER_DEFAULTS, startServer } from "../../lab/server/server.ts";
 import { positiveNumber, wholeNumber } from "../shared/flags.ts";
 import { printLine } from "../shared/output.ts";
@@ -32,7 +31,7 @@ export function define(command: Command): void {
       const { host, port, maxSessions, idleSeconds, allowOrigin: allowedOrigins = [] } = flags;
       const stopped = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
       const options = { host, port, maxSessions, idleSeconds, allowedOrigins };
-      const server = await startServer(() => new LabEnvironment(context), options);
+      const server = await startServer(context, options);
       await printLine(`The lab is listening on ${server.url}`);
       await stopped;
       await server.close();

@@ -2,7 +2,6 @@ import { chromium } from "playwright-core";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { systemProgram } from "../../testing/needs.ts";
 import { openContext } from "../context.ts";
-import { LabEnvironment } from "../environment.ts";
 import { startServer } from "./server.ts";
 
 const executablePath = systemProgram("chromium");
@@ -18,7 +17,7 @@ const QUIET_FLAGS = [
 describe.skipIf(!executablePath)("the page", () => {
   it("plays an episode on the real solver, from this server alone", async () => {
     const context = openContext({ workers: 1 });
-    const server = await startServer(() => new LabEnvironment(context), { port: 0 });
+    const server = await startServer(context, { port: 0 });
     const browser = await chromium.launch({ executablePath, args: QUIET_FLAGS, timeout: 0 });
     onTestFinished(async () => {
       await Promise.all([browser.close(), server.close(), context.close()]);

@@ -3,13 +3,13 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { actionsOf, contextOf, playPlan, SocketClient, toyModel } from "../../testing/lab.ts";
-import { LabEnvironment } from "../environment.ts";
 import { KNOB_MOVES } from "../spaces/knobs.ts";
 import { isAllowedOrigin } from "./origin.ts";
 import { startServer } from "./server.ts";
+import { turnstile } from "./turnstile.ts";
 
 async function serve(options = {}, context = contextOf()) {
-  const server = await startServer(() => new LabEnvironment(context), { port: 0, ...options });
+  const server = await startServer(context, { port: 0, ...options });
   onTestFinished(() => server.close());
   const post = (path, body, headers = {}) =>
     fetch(server.url + path, { method: "POST", headers, body: typeof body === "string" ? body : JSON.stringify(body) });
@@ -147,6 +147,19 @@ describe("/ws", () => {
     expect(await get("/health")).toEqual({ status: "healthy" });
     release();
     await Promise.all(episodes);
+  });
+});
+
+describe("the turnstile", () => {
+  it("lets the event loop turn between any two callers, and keeps their order", async () => {
+    const turn = turnstile();
+    const events = [];
+    const pass = (name) => turn().then(() => events.push(name));
+    const passed = Promise.all(["first", "second", "third"].map(pass));
+    setImmediate(() => events.push("other work"));
+    await passed;
+    await pass("later");
+    expect(events).toEqual(["first", "other work", "second", "third", "later"]);
   });
 });
 

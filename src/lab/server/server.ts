@@ -4,7 +4,7 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { WebSocketServer } from "ws";
 import { describeError, errorCode, InputError } from "../../core/errors.ts";
-import type { LabEnvironment } from "../environment.ts";
+import type { LabContext } from "../environment.ts";
 import { httpRoutes, MAX_MESSAGE_BYTES } from "./http.ts";
 import { isAllowedOrigin, type OriginPolicy } from "./origin.ts";
 import { type SessionLimits, Sessions } from "./sessions.ts";
@@ -28,16 +28,12 @@ export interface LabServer {
   close(): Promise<void>;
 }
 
-export async function startServer(
-  newEnvironment: () => LabEnvironment,
-  chosen: Partial<ServerOptions> = {},
-): Promise<LabServer> {
+export async function startServer(context: LabContext, chosen: Partial<ServerOptions> = {}): Promise<LabServer> {
   const options = { ...SERVER_DEFAULTS, ...chosen };
-  const sessions = new Sessions(newEnvironment, options);
+  const sessions = new Sessions(context, options);
   const listener = getRequestListener(httpRoutes(sessions, options).fetch);
   const server = createServer(listener);
-  // One frame a turn of the event loop, so that a busy client cannot keep /health waiting.
-  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES, allowSynchronousEvents: false });
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
   server.on("upgrade", (request, connection, head) => {
     const protocol = SOCKET_ROUTES.get((request.url ?? "").split("?")[0]);
     if (protocol && isAllowedOrigin(request.headers, options)) {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { LabEnvironment } from "../environment.ts";
+import { type LabContext, LabEnvironment } from "../environment.ts";
+import { pacedPhysics, turnstile } from "./turnstile.ts";
 
 export interface Session {
   readonly id: string;
@@ -21,11 +22,12 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** The live sessions of a server: one environment each, capped, and closed when idle. */
 export class Sessions {
   private readonly live = new Map<string, Session>();
-  private readonly newEnvironment: () => LabEnvironment;
+  private readonly turn = turnstile();
+  private readonly context: LabContext;
   private readonly limits: SessionLimits;
 
-  constructor(newEnvironment: () => LabEnvironment, limits: SessionLimits) {
-    this.newEnvironment = newEnvironment;
+  constructor(context: LabContext, limits: SessionLimits) {
+    this.context = { ...context, physics: pacedPhysics(context.physics, this.turn) };
     this.limits = limits;
   }
 
@@ -38,10 +40,11 @@ export class Sessions {
     const session: Session = {
       id: randomUUID(),
       owner,
-      environment: this.newEnvironment(),
+      environment: new LabEnvironment(this.context),
       use: async (request) => {
         requests += 1;
         try {
+          await this.turn();
           return await request();
         } finally {
           requests -= 1;
@@ -65,7 +68,7 @@ export class Sessions {
 
   /** Runs a request that belongs to no session in an environment of its own. */
   async once<T>(request: (environment: LabEnvironment) => Promise<T>): Promise<T> {
-    const environment = this.newEnvironment();
+    const environment = new LabEnvironment(this.context);
     try {
       return await request(environment);
     } finally {
