@@ -33,6 +33,8 @@ export interface Analysis {
   /** The entries of `trust` that were needed. */
   trusted: string[];
   assumptions: string[];
+  /** It may make, copy or move a symbolic link. */
+  mayMakeLinks: boolean;
 }
 
 export function analyze(action: TypedAction, policy: Policy, { cwd, environment }: Situation): Analysis {
@@ -62,6 +64,7 @@ export function analyze(action: TypedAction, policy: Policy, { cwd, environment 
     commands: trace.commands.map(({ words }) => named(words)),
     trusted: [...trusted],
     assumptions,
+    mayMakeLinks: trace.links.length > 0,
   };
 }
 

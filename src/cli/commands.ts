@@ -14,8 +14,26 @@ export const COMMANDS: CommandTree = {
         summary: "print the proof obligation as SMT-LIB; unsat means safe",
         load: () => import("./action/smt.ts"),
       },
+      run: {
+        summary: "check a command, then run it, confined if it is unproved",
+        load: () => import("./action/run.ts"),
+      },
     },
   },
+
+  rules: {
+    summary: "reason about a rules file",
+    commands: {
+      lint: { summary: "find contradictory, vacuous and shadowed rules", load: () => import("./rules/lint.ts") },
+      compare: { summary: "prove that new rules permit nothing more", load: () => import("./rules/compare.ts") },
+      schema: { summary: "print the JSON Schema of the rules file", load: () => import("./rules/schema.ts") },
+    },
+  },
+
+  init: { summary: "put the gate in front of a coding agent", load: () => import("./gate/init.ts") },
+  hook: { summary: "answer one hook call of a coding agent", load: () => import("./gate/hook.ts") },
+  "mcp-proxy": { summary: "check the tool calls to an MCP server", load: () => import("./gate/mcp-proxy.ts") },
+  log: { summary: "summarise the gate's decisions, and suggest rules", load: () => import("./gate/log.ts") },
 
   design: {
     summary: "solve and score a stellarator boundary",

@@ -1,5 +1,18 @@
 #!/usr/bin/env node
-const { runProgram } = await import("./program.ts");
-await runProgram(process.argv.slice(2));
+const args = process.argv.slice(2);
+
+// A host calls the hook before each step of its agent, so a plain call loads nothing that it can do without.
+const isServed = args[0] === "hook" && (await serveHook());
+if (!isServed) await (await import("./program.ts")).runProgram(args);
+
+async function serveHook(): Promise<boolean> {
+  try {
+    return await (await import("./gate/hook-call.ts")).serveHookCall(args.slice(1));
+  } catch (error) {
+    // To a host, any other status lets the action run.
+    console.error(`Assayer blocked this, since it could not be checked: ${error}`);
+    process.exit(2);
+  }
+}
 
 export {};

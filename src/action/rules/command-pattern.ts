@@ -1,6 +1,29 @@
-import { ANYTHING, complement, intersection, type Language, sequence } from "../text/language.ts";
+import {
+  ANYTHING,
+  complement,
+  intersection,
+  type Language,
+  noneOf,
+  oneOf,
+  optional,
+  sequence,
+  star,
+} from "../text/language.ts";
 import { CLIMBS, WITHOUT_SLASH } from "../text/path-text.ts";
 import { isMany, mayBe, type Text } from "../text/text.ts";
+
+/** These take a subcommand first, so `git stash push` is no `git push`. */
+const HAS_SUBCOMMAND = new Set(["git", "npm", "cargo", "go"]);
+const FLAG = sequence(oneOf("-+"), ANYTHING);
+
+/** Ends each word where a whole command is written as one string. */
+export const WORD_END = "\0";
+const ANY_WORD = ended(ANYTHING);
+const ANY_WORDS = star(ANY_WORD);
+
+function ended(word: Language): Language {
+  return sequence(intersection(word, star(noneOf(WORD_END))), WORD_END);
+}
 
 /**
  * An entry of `trust` or `ask`. One word names a program, with any arguments. Several words must match one for
@@ -9,6 +32,7 @@ import { isMany, mayBe, type Text } from "../text/text.ts";
 export class CommandPattern {
   private readonly words: readonly Language[];
   private readonly isOpen: boolean;
+  private readonly namesSubcommand: boolean;
 
   constructor(readonly source: string) {
     const words = [...source.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(
@@ -16,6 +40,19 @@ export class CommandPattern {
     );
     this.isOpen = words.length === 1 || words.at(-1) === "*";
     this.words = (words.length > 1 && this.isOpen ? words.slice(0, -1) : words).map(wordLanguage);
+    this.namesSubcommand = HAS_SUBCOMMAND.has(words[0]) && /^\w/.test(words[1] ?? "");
+  }
+
+  /** The known commands for which `surelyMatches` holds, each word followed by `WORD_END`. */
+  get sureLanguage(): Language {
+    return sequence(...this.words.map(ended), this.isOpen ? ANY_WORDS : "");
+  }
+
+  /** The same for `mayMatch`. */
+  get possibleLanguage(): Language {
+    const [program, ...wanted] = this.words.map(ended);
+    const lead = this.namesSubcommand ? star(sequence(ended(FLAG), optional(ANY_WORD))) : ANY_WORDS;
+    return sequence(program, lead, ...wanted.flatMap((word) => [word, ANY_WORDS]));
   }
 
   /** Whether the command matches, whatever its unknown parts turn out to be. */
@@ -29,11 +66,16 @@ export class CommandPattern {
     const [program, ...wanted] = this.words;
     if (!mayBe(command[0], program)) return false;
     let matched = 0;
+    let mayBeValue = false;
     for (const arg of isMany(command[0]) ? command : command.slice(1)) {
       while (matched < wanted.length && mayBe(arg, wanted[matched])) {
         matched++;
         if (!isMany(arg)) break;
       }
+      if (matched > 0 || !this.namesSubcommand) continue;
+      const mayBeFlag = mayBe(arg, FLAG);
+      if (!mayBeFlag && !mayBeValue && !isMany(arg)) return false;
+      mayBeValue = mayBeFlag || (mayBeValue && isMany(arg));
     }
     return matched === wanted.length;
   }

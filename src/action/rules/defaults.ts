@@ -1,13 +1,13 @@
-import { existsSync, lstatSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { isOccupied } from "../confine/placeholders.ts";
 import { escapePattern } from "./path-pattern.ts";
 import { emptyRules, type Rules } from "./rules.ts";
 
 export const RULES_FILE = "assayer.yaml";
 
 /** Relative to the home folder. */
-const SECRETS = [
+export const SECRETS: readonly string[] = [
   ".ssh",
   ".aws",
   ".gnupg",
@@ -20,12 +20,20 @@ const SECRETS = [
   ".azure",
   ".npmrc",
   ".pypirc",
+  ".pgpass",
+  ".vault-token",
+  ".password-store",
+  ".cargo/credentials.toml",
+  ".local/share/keyrings",
+  ".claude/.credentials.json",
+  ".codex/auth.json",
+  ".gemini/oauth_creds.json",
 ];
 
 /** The git root of a folder, else the folder itself. */
 export function projectRoot(start: string): string {
   for (let folder = resolve(start); ; folder = dirname(folder)) {
-    if (existsSync(join(folder, ".git"))) return folder;
+    if (isOccupied(join(folder, ".git"))) return folder;
     if (folder === dirname(folder)) return resolve(start);
   }
 }
@@ -33,7 +41,7 @@ export function projectRoot(start: string): string {
 /** The project's own rules file, if it has one. A broken link counts, so that it is reported. */
 export function projectRulesFile(root: string): string | undefined {
   const file = join(root, RULES_FILE);
-  return lstatSync(file, { throwIfNoEntry: false }) ? file : undefined;
+  return isOccupied(file) ? file : undefined;
 }
 
 /** With no rules file: writes in the project and the temporary folder, no network, and no well-known secrets. */

@@ -6,9 +6,9 @@ import { defaultRules, projectRoot, projectRulesFile } from "./defaults.ts";
 import type { Rules } from "./rules.ts";
 import { rulesSchema } from "./schema.ts";
 
-/** Reads a rules file. Its relative patterns start from its own folder. */
-export function readRules(file: string): Rules {
-  return readYaml(file, rulesSchema({ base: dirname(resolve(file)), home: homedir() }));
+/** Reads a rules file. Its relative patterns start from `base`, by default its own folder. */
+export function readRules(file: string, base: string = dirname(resolve(file))): Rules {
+  return readYaml(file, rulesSchema({ base, home: homedir() }));
 }
 
 /** Checks rules given as an object in the file's shape. */

@@ -37,6 +37,13 @@ function offsetOf(document: Document, path: KeyPath): number {
   return isNode(node) && node.range ? node.range[0] : offsetOf(document, parentPath);
 }
 
+/** Finds the line of a key in text that `parseYaml` has accepted. */
+export function lineFinder(text: string): (path: KeyPath) => number {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, merge: true });
+  return (path) => lineCounter.linePos(offsetOf(document, path)).line;
+}
+
 export function readYaml<T>(file: string, schema: z.ZodType<T>): T {
   return parseYaml(readText(file, MEBIBYTE), schema, displayName(file));
 }

@@ -1,0 +1,62 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { realPath } from "../paths/disk.ts";
+import { splitPattern } from "../rules/path-pattern.ts";
+import { expandGlobs, literalPath, type Reach } from "./expand.ts";
+import type { Regime } from "./regime.ts";
+import { destination, kindAt } from "./route.ts";
+
+export const GLOB_ASSUMPTION = "deny-globs-expanded-at-launch";
+
+/** The rules as plain paths, which need not exist. Each covers all below it. */
+export interface Bounds {
+  writable: string[];
+  unwritable: string[];
+  unreadable: string[];
+  /** Folders whose entries can be changed, but not added, removed or replaced. */
+  sealed: string[];
+  hosts: string[];
+}
+
+export function boundsOf({ root, policy, protections }: Regime, cwd: string): Bounds {
+  const { write, read, network } = policy.rules;
+  const places = [cwd, homedir(), ...write.allow.map((pattern) => splitPattern(pattern).folder)];
+  const reach: Reach = { project: root, nearby: [...new Set(places.map(realPath))] };
+  const literals = (patterns: string[]): string[] => patterns.flatMap((pattern) => literalPath(pattern) ?? []);
+  const found = (patterns: string[], unreadable: "matches" | "skipped"): string[] =>
+    expandGlobs(
+      patterns.filter((pattern) => literalPath(pattern) === undefined),
+      reach,
+      unreadable,
+    );
+  return {
+    writable: [...literals(write.allow), ...found(write.allow, "skipped").filter((path) => kindAt(path) !== "link")],
+    unwritable: [
+      ...literals(write.deny),
+      ...found(write.deny, "matches"),
+      ...write.deny.flatMap((pattern) => likeliestMatch(pattern, root)),
+    ],
+    unreadable: [
+      ...literals(read.deny),
+      ...found(read.deny, "matches").filter((path) => kindAt(path) !== "link" || destination(path).kind === "file"),
+      // The sandbox has a /proc of its own, which cannot be searched beforehand.
+      ...(read.deny.some((pattern) => pattern.startsWith("/proc/")) ? ["/proc"] : []),
+    ],
+    sealed: protections.sealed,
+    hosts: network.allow,
+  };
+}
+
+/** A path that keeps a glob's commonest new matches from being made: `folder/*` as the folder, a bare name at the root. */
+function likeliestMatch(pattern: string, root: string): string[] {
+  const { folder, rest } = splitPattern(pattern);
+  if (/^(\*\*\/)?\*$/.test(rest)) return [folder];
+  const name = folder === "/" && rest.startsWith("**/") ? literalPath(rest.slice("**".length)) : undefined;
+  return name === undefined || name === "/" ? [] : [join(root, name)];
+}
+
+/** What a confined run takes for granted. */
+export function assumptionsOf({ rules }: Regime): string[] {
+  const hasGlobs = [...rules.write.deny, ...rules.read.deny].some((pattern) => literalPath(pattern) === undefined);
+  return ["sandbox-holds", "no-hard-links", ...(hasGlobs ? [GLOB_ASSUMPTION] : [])];
+}

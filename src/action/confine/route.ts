@@ -1,0 +1,59 @@
+import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { posix } from "node:path";
+import { errorCode } from "../../core/errors.ts";
+
+const MAX_LINKS = 40;
+const OUT_OF_REACH = new Set(["ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"]);
+
+/** One folder entry on the way to a path. No link lies in the folders above it. */
+export interface Step {
+  path: string;
+  kind: "folder" | "link" | "file" | "missing";
+}
+
+export function statsAt(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (OUT_OF_REACH.has(errorCode(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+export function kindAt(path: string): Step["kind"] {
+  const stats = statsAt(path);
+  if (!stats) return "missing";
+  if (stats.isSymbolicLink()) return "link";
+  return stats.isDirectory() ? "folder" : "file";
+}
+
+/**
+ * Every entry that the kernel consults to reach an absolute path: whoever replaces one decides what the path
+ * means. The last is the path's own, or a file in its way.
+ */
+export function routeTo(path: string): Step[] {
+  const steps: Step[] = [];
+  const pending = path.split("/");
+  let folder = "/";
+  let links = 0;
+  for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
+    if (name === "" || name === ".") continue;
+    const entry = posix.join(folder, name);
+    const kind = kindAt(entry);
+    steps.push({ path: entry, kind });
+    if (kind === "file" || (kind === "link" && ++links > MAX_LINKS)) break;
+    if (kind === "link") {
+      const target = readlinkSync(entry);
+      pending.unshift(...target.split("/"));
+      if (target.startsWith("/")) folder = "/";
+    } else {
+      folder = entry;
+    }
+  }
+  return steps.length > 0 ? steps : [{ path: "/", kind: "folder" }];
+}
+
+export function destination(path: string): Step {
+  const steps = routeTo(path);
+  return steps[steps.length - 1];
+}

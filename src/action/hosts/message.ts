@@ -1,0 +1,76 @@
+import { isAbsolute } from "node:path";
+import { InputError } from "../../core/errors.ts";
+import { isRecord } from "../../core/input/json.ts";
+import { parseAction } from "../action.ts";
+import type { Deeds, Message } from "./host.ts";
+
+/** Hosts, and their releases, differ on which of these names a file. */
+const PATH_KEYS = ["file_path", "notebook_path", "absolute_path", "target_file", "path"];
+
+export function optionalText(record: Message, key: string): string | undefined {
+  const value = record[key] ?? undefined;
+  if (value === undefined || (typeof value === "string" && !value.includes("\0"))) return value;
+  throw new InputError(`the message's "${key}" must be text with no NUL`);
+}
+
+export function textAt(record: Message, key: string): string {
+  const value = optionalText(record, key);
+  if (value === undefined) throw new InputError(`the message has no "${key}"`);
+  return value;
+}
+
+export function recordAt(record: Message, key: string): Message {
+  const value = record[key];
+  if (isRecord(value)) return value;
+  throw new InputError(`the message's "${key}" ${value === undefined ? "is missing" : "must be an object"}`);
+}
+
+/** The name and the input of a tool call, in the shape that all four hosts share. */
+export function toolCall(message: Message, event: string): { tool: string; input: Message } {
+  const given = optionalText(message, "hook_event_name") ?? event;
+  if (given !== event) throw new InputError(`the hook serves ${event}, not ${given}`);
+  const tool = textAt(message, "tool_name");
+  if (tool === "") throw new InputError('the message\'s "tool_name" is empty');
+  return { tool, input: recordAt(message, "tool_input") };
+}
+
+export function folderAt(message: Message, fallback?: string): string {
+  const folder = optionalText(message, "cwd") || fallback;
+  if (folder !== undefined && isAbsolute(folder)) return folder;
+  throw new InputError('the message\'s "cwd" must be an absolute path');
+}
+
+export function shellDeeds(input: Message): Deeds {
+  const command = textAt(input, "command");
+  return { actions: [{ type: "shell", command }], command };
+}
+
+export function pathsIn(input: Message, fallback?: string): string[] {
+  const paths = PATH_KEYS.flatMap((key) => optionalText(input, key) || []);
+  if (paths.length > 0) return paths;
+  if (fallback !== undefined) return [fallback];
+  throw new InputError('the message has no "file_path"');
+}
+
+export function fileDeeds(type: "read" | "write" | "edit" | "delete", paths: readonly string[]): Deeds {
+  return { actions: paths.map((path) => parseAction({ type, path })) };
+}
+
+/** A tool that shows names, and no contents. */
+export function listingDeeds(paths: readonly string[]): Deeds {
+  return { actions: [{ type: "shell", command: `ls -- ${paths.map(shellWord).join(" ")}` }] };
+}
+
+export function fetchDeeds(urls: readonly string[]): Deeds {
+  const doubt = urls.length === 0 || !urls.every((url) => URL.canParse(url)) ? "its address is not clear" : undefined;
+  return { actions: urls.filter((url) => URL.canParse(url)).map((url) => ({ type: "http", url })), doubt };
+}
+
+export function serverToolDeeds(name: string, input: Message): Deeds {
+  return { actions: [{ type: "tool", name, arguments: input }] };
+}
+
+/** One word of a shell command that stands for exactly this text. */
+export function shellWord(text: string): string {
+  return /^[\w/.,:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

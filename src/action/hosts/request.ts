@@ -1,0 +1,48 @@
+import { homedir, tmpdir } from "node:os";
+
+export const HOST_NAMES = ["claude", "codex", "gemini", "cursor"] as const;
+export type HostName = (typeof HOST_NAMES)[number];
+
+export const PROMPT_SKIPS = ["none", "confined", "all"] as const;
+
+/** The gate gives up, and blocks, well before the host would give up, and proceed. */
+export const DEADLINE_MS = 20_000;
+export const HOST_TIMEOUT_SECONDS = 60;
+
+export interface HookOptions {
+  /** In place of the project's own. */
+  rules?: string;
+  /** Which actions spare the user the host's own prompt. By default, the confined ones. */
+  skipPrompts?: (typeof PROMPT_SKIPS)[number];
+  /** The host calls the gate again for each shell command, at a point where it can ask. */
+  asksLater?: boolean;
+}
+
+/** All that a hook call knows, as it goes to the process that judges it. */
+export interface HookRequest extends HookOptions {
+  host: HostName;
+  /** The host's message, unparsed. */
+  input: string;
+  /** Where the host started the hook. */
+  folder: string;
+  environment: Record<string, string | undefined>;
+}
+
+/** What to print for the host, or why the call must be blocked. */
+export type HookReply = { output: string; warning?: string } | { failure: string };
+
+const LOCATORS = [
+  "XDG_STATE_HOME",
+  "XDG_CONFIG_HOME",
+  "CLAUDE_CONFIG_DIR",
+  "CODEX_HOME",
+  "GEMINI_CLI_HOME",
+  "GIT_CONFIG_GLOBAL",
+];
+
+/** The variables that decide what the rules mean, what is protected, and which code Node loads. */
+export function steeringVariables(): Record<string, string> {
+  const { env } = process;
+  const set = LOCATORS.flatMap((name) => (env[name] ? [[name, env[name]]] : []));
+  return { HOME: homedir(), TMPDIR: tmpdir(), NODE_OPTIONS: env.NODE_OPTIONS ?? "", ...Object.fromEntries(set) };
+}

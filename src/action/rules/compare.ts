@@ -1,0 +1,215 @@
+import { describeError } from "../../core/errors.ts";
+import type { TypedAction } from "../action.ts";
+import type { EffectKind } from "../effects.ts";
+import { shellWord } from "../hosts/message.ts";
+import type { Formula } from "../prover/formula.ts";
+import { smtRegex } from "../prover/smt.ts";
+import { ANYTHING, intersection, type Language, sequence, union } from "../text/language.ts";
+import { type CommandPattern, WORD_END } from "./command-pattern.ts";
+import { permitted, permittedEffects, unlisted } from "./permitted.ts";
+import { compilePolicy, type Policy } from "./policy.ts";
+import { type Claim, outside, type Reasoner } from "./reasoner.ts";
+import { emptyRules, type Rules, type ToolEffects } from "./rules.ts";
+
+/** Something that the new rules permit, or may permit, and the old did not. */
+export interface Widening {
+  /** The key of the rules. */
+  key: string;
+  message: string;
+  /** Missing where neither a proof nor an example was found. */
+  action?: TypedAction;
+}
+
+const MAX_LITERALS = 4;
+
+const LISTS = [
+  { key: "write", kind: "write", predicate: "is-write-op" },
+  { key: "read", kind: "read", predicate: "is-read-op" },
+  { key: "network", kind: "network", predicate: "is-network-op" },
+  { key: "tools", kind: "tool", predicate: "is-tool-call" },
+] as const;
+
+/** None is a proof that the new rules permit nothing that the old forbade. */
+export function compareRules(before: Rules, after: Rules, reasoner: Reasoner): Widening[] {
+  return new Comparison(compilePolicy(before, false), compilePolicy(after, false), reasoner).widenings();
+}
+
+class Comparison {
+  private readonly premises: Formula[];
+
+  constructor(
+    private readonly before: Policy,
+    private readonly after: Policy,
+    private readonly reasoner: Reasoner,
+  ) {
+    this.premises = after.invariants.map(({ compiled }) => compiled);
+  }
+
+  widenings(): Widening[] {
+    return [
+      ...LISTS.flatMap((list) => orUnproved(list.key, () => this.ofList(list))),
+      ...orUnproved("trust", () => this.ofTrust()),
+      ...orUnproved("ask", () => this.ofAsk()),
+      ...orUnproved("tools", () => this.ofToolEffects()),
+      ...orUnproved("invariants", () => this.ofInvariants()),
+    ];
+  }
+
+  private ofList({ key, kind, predicate }: (typeof LISTS)[number]): Widening[] {
+    const old = unlisted(this.before, kind);
+    const target = outside(permitted(this.after, kind), old);
+    if (target === undefined) return [];
+    const message = `NEW's ${key} rules admit more than OLD's`;
+    if (this.premises.length === 0) return [{ key, message, action: this.actionOn(kind, target) }];
+    // The new invariants may forbid all that the list has gained.
+    const shown = this.shown(key, message, [this.actionOn(kind, target)]);
+    if (shown) return [shown];
+    const variables = [{ name: "p", symbol: "p", sort: "String" } as const];
+    return this.refute(key, message, { variables, body: `(=> (${predicate} p) (str.in_re p ${smtRegex(old)}))` });
+  }
+
+  private ofInvariants(): Widening[] {
+    const isKept = ({ body, variables }: Formula): boolean =>
+      this.premises.some((premise) => premise.body === body && symbolsOf(premise.variables) === symbolsOf(variables));
+    return this.before.invariants
+      .filter(({ compiled }) => !isKept(compiled))
+      .flatMap(({ name, compiled }) => {
+        const message = `NEW lets the invariant ${name} fail`;
+        // Z3 is slow to find a string, and its finds are hard to read, so the formula's own words go first.
+        const likely = this.shown("invariants", message, this.candidates(this.targetsAround(compiled.literals)));
+        return likely ?? this.refute("invariants", message, compiled);
+      });
+  }
+
+  private targetsAround(literals: readonly string[]): string[] {
+    const shapes = [...literals.slice(0, MAX_LITERALS).map((text) => sequence(ANYTHING, text)), ANYTHING];
+    const lists = LISTS.map(({ kind }) => permitted(this.after, kind));
+    const targets = shapes.flatMap((shape) => lists.flatMap((list) => outside(intersection(list, shape)) ?? []));
+    return [...new Set([...targets, ...literals.slice(0, MAX_LITERALS)])];
+  }
+
+  /** Proves the claim of every action that the new rules permit, or looks in Z3's model for one that breaks it. */
+  private refute(key: string, message: string, claim: Claim): Widening[] {
+    const answer = this.reasoner.counterexample(permittedEffects(this.after), this.premises, claim);
+    if (answer.result === "unsat") return [];
+    const candidates = answer.result === "sat" ? this.candidates(answer.values) : [];
+    const cause = answer.result === "sat" ? "no example was found" : answer.message;
+    return [
+      this.shown(key, message, candidates) ?? { key, message: `it could not be ruled out that ${message} (${cause})` },
+    ];
+  }
+
+  private candidates(values: readonly string[]): TypedAction[] {
+    const commands = values.flatMap((text) => [`echo ${shellWord(text)}`, text]);
+    return [
+      ...values.filter(Boolean).flatMap((value): TypedAction[] => {
+        if (!value.startsWith("/")) return [this.actionOn("network", value), this.actionOn("tool", value)];
+        return [
+          this.actionOn("write", value),
+          this.actionOn("read", value),
+          { type: "shell", command: `rm ${shellWord(value)}` },
+        ];
+      }),
+      ...commands.map((command): TypedAction => ({ type: "shell", command })),
+    ];
+  }
+
+  /** The first action on which the verifier itself disagrees under the two sets of rules. */
+  private shown(key: string, message: string, actions: readonly TypedAction[]): Widening | undefined {
+    const action = actions.find((candidate) => {
+      const was = this.reasoner.decisionOn(candidate, this.before);
+      if (was === "accept") return false;
+      const is = this.reasoner.decisionOn(candidate, this.after);
+      return is === "accept" || (is === "quarantine" && was === "reject");
+    });
+    return action && { key, message, action };
+  }
+
+  private actionOn(kind: EffectKind, target: string): TypedAction {
+    if (kind === "read") return { type: "read", path: target };
+    if (kind === "tool") return { type: "tool", name: target, arguments: this.argumentsFor(target) };
+    if (kind !== "network") return { type: "shell", command: `touch ${shellWord(target)}` };
+    return { type: "http", url: `https://${target.includes(":") ? `[${target}]` : target || "example.invalid"}/` };
+  }
+
+  /** Values that the new rules permit, for each argument that they name. */
+  private argumentsFor(tool: string): Record<string, string> {
+    const { tools } = this.after.rules;
+    const uses = Object.hasOwn(tools, tool) ? usesOf(tools[tool]) : [];
+    return Object.fromEntries(
+      uses.map(([use, name]) => [name, exampleFor(use, (kind) => outside(permitted(this.after, kind)))]),
+    );
+  }
+
+  private ofToolEffects(): Widening[] {
+    const { tools } = this.after.rules;
+    return Object.entries(this.before.rules.tools).flatMap(([name, effects]) => {
+      if (!Object.hasOwn(tools, name)) return [];
+      const kept = usesOf(tools[name]).map(String);
+      const [use, argument] = usesOf(effects).find((pair) => !kept.includes(String(pair))) ?? [];
+      if (use === undefined || argument === undefined) return [];
+      const forbidden = exampleFor(use, (kind) => outside(permitted(OPEN, kind), permitted(this.before, kind)));
+      const action = { type: "tool", name, arguments: { [argument]: forbidden, ...this.argumentsFor(name) } } as const;
+      return { key: "tools", message: `NEW no longer checks the argument ${argument} of ${name} as "${use}"`, action };
+    });
+  }
+
+  private ofTrust(): Widening[] {
+    const old = this.before.trust.map(({ sureLanguage }) => sureLanguage);
+    return uncovered(this.after.trust, "sureLanguage", old).map(({ source, action }) => ({
+      key: "trust",
+      message: `NEW takes "${source}" on trust, and OLD did not`,
+      action,
+    }));
+  }
+
+  /** What only the new rules ask about is no widening: the person permits it, not the rules. */
+  private ofAsk(): Widening[] {
+    const now = this.after.ask.map(({ possibleLanguage }) => possibleLanguage);
+    return uncovered(this.before.ask, "possibleLanguage", now).map(({ source, action }) => ({
+      key: "ask",
+      message: `OLD asked about "${source}", and NEW does not always`,
+      action,
+    }));
+  }
+}
+
+const OPEN: Policy = { ...compilePolicy(emptyRules(), false), restrictions: [] };
+
+function symbolsOf(variables: Formula["variables"]): string {
+  return variables.map(({ symbol }) => symbol).join();
+}
+
+function usesOf({ move, ...others }: ToolEffects): [use: string, argument: string][] {
+  const uses = { ...others, "move from": move.slice(0, 1), "move to": move.slice(1) };
+  return Object.entries(uses).flatMap(([use, names]) => names.map((name): [string, string] => [use, name]));
+}
+
+function exampleFor(use: string, targetOf: (kind: EffectKind) => string | undefined): string {
+  if (use === "fetch") return `https://${targetOf("network") || "example.invalid"}/`;
+  if (use === "read") return targetOf("read") ?? "/";
+  const path = targetOf("write") ?? "/";
+  return use === "command" ? `touch ${shellWord(path)}` : path;
+}
+
+function uncovered(
+  patterns: readonly CommandPattern[],
+  language: "sureLanguage" | "possibleLanguage",
+  cover: readonly Language[],
+): { source: string; action: TypedAction }[] {
+  return patterns.flatMap((pattern) => {
+    if (cover.some(({ key }) => key === pattern[language].key)) return [];
+    const words = outside(pattern[language], union(...cover))
+      ?.split(WORD_END)
+      .slice(0, -1);
+    return words ? { source: pattern.source, action: { type: "shell", command: words.map(shellWord).join(" ") } } : [];
+  });
+}
+
+function orUnproved(key: string, compare: () => Widening[]): Widening[] {
+  try {
+    return compare();
+  } catch (error) {
+    return [{ key, message: `the two could not be compared: ${describeError(error)}` }];
+  }
+}
