@@ -42,7 +42,7 @@ function mountArguments({ pinned, binds, hidden }: Layout): string[] {
     // A mount point cannot be renamed, even once a later mount covers it. Covered, it does not stand in the way
     // of moving files from one folder to another.
     ...pinned.map((path) => ["--ro-bind", path, path]),
-    ...binds.map(({ path, isWritable }) => [isWritable ? "--bind" : "--ro-bind", path, path]),
+    ...binds.map(({ path, isWritable }) => [isWritable ? "--bind-try" : "--ro-bind", path, path]),
     ["--dev", "/dev", "--proc", "/proc", "--remount-ro", "/proc"],
     // A device cannot be opened through a bind mount, so a hidden file fails to read rather than seeming empty.
     ...hidden.map(({ path, kind }) =>

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { accessSync, constants, readdirSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { describeError, errorCode } from "../../core/errors.ts";
 import { isWithin } from "../paths/lexical.ts";
@@ -22,6 +22,7 @@ export interface Layout {
 }
 
 const MAX_MOUNTS = 2000;
+const ATTEMPTS = 5;
 
 function isInAny(path: string, folders: Iterable<string>): boolean {
   return [...folders].some((folder) => isWithin(path, folder));
@@ -62,14 +63,15 @@ class Planner {
 
   plan(): Layout {
     const { writable, unwritable, unreadable, sealed } = this.bounds;
-    // A missing entry with an extension is more likely a file, which a folder would be in the way of.
-    for (const path of writable) if (extname(path) === "") this.makeFolders(routeTo(path));
-    for (const path of sealed) this.hold(path);
-    for (const path of unwritable) this.hold(path);
+    for (const path of writable) this.provide(destination(path).path);
+    for (const path of [...sealed, ...unwritable]) this.hold(path);
 
-    const steps = [...writable, ...unwritable, ...unreadable, ...sealed]
-      .flatMap(routeTo)
-      .filter(({ path, kind }) => kind !== "missing" && this.isOpen(dirname(path)) && path !== "/");
+    const exposed = (paths: readonly string[]): Step[] =>
+      paths
+        .flatMap(routeTo)
+        .filter(({ path, kind }) => kind !== "missing" && path !== "/" && this.isOpen(dirname(path)));
+    const guarded = exposed([...unwritable, ...unreadable, ...sealed]);
+    const steps = [...guarded, ...exposed(writable)];
     const links = steps.flatMap(({ path, kind }) => (kind === "link" && !this.sealed.has(dirname(path)) ? path : []));
     for (const link of links) this.sealed.add(dirname(link));
 
@@ -78,7 +80,7 @@ class Planner {
       pinned: [...new Set(steps.flatMap(({ path, kind }) => (kind === "folder" ? path : [])))],
       binds: this.binds(),
       hidden: hidden.map(destination).filter(({ kind }) => kind === "folder" || kind === "file"),
-      guarded: [...new Set(steps.map(({ path }) => path))],
+      guarded: [...new Set(guarded.map(({ path }) => path))],
       links: [...new Set(links)],
     };
   }
@@ -91,23 +93,30 @@ class Planner {
     return this.isOpen(folder) && !this.sealed.has(folder);
   }
 
-  private makeFolders(steps: readonly Step[]): void {
-    for (const { path, kind } of steps) {
-      const isNeeded = this.roots.some((root) => isWithin(root, path)) || this.takesNewEntries(dirname(path));
-      if (kind !== "link" && isNeeded) unlessForbidden(path, () => this.placeholders.passage(path));
-    }
+  /** An allowed folder must exist to be mounted. One with an extension is more likely a file, and is left out. */
+  private provide(path: string): void {
+    const parent = dirname(path);
+    const isWanted = this.isOpen(path) && extname(path) === "" && !this.sealed.has(parent);
+    if (isWanted && kindAt(parent) === "folder" && mayAddTo(parent)) this.placeholders.passage(path);
   }
 
   private hold(wanted: string): void {
     const steps = routeTo(wanted);
     const { path } = steps[steps.length - 1];
-    const firstFree = steps.find((step) => !isOccupied(step.path))?.path ?? path;
-    if (!this.takesNewEntries(dirname(firstFree))) return;
-    this.makeFolders(steps.slice(0, -1));
-    unlessForbidden(path, () => {
-      for (const further of this.placeholders.hold(path)) this.readOnly.add(further);
-    });
-    if (!isOccupied(path)) this.readOnly.add(path);
+    const parent = dirname(steps.find((step) => !isOccupied(step.path))?.path ?? path);
+    if (!this.takesNewEntries(parent) || !this.isOpen(dirname(path)) || !mayAddTo(parent)) return;
+    const folders = steps.slice(0, -1).filter((step) => step.kind !== "link" && this.isOpen(dirname(step.path)));
+    for (let attempt = 1; ; attempt++) {
+      try {
+        for (const folder of folders) this.placeholders.passage(folder.path);
+        for (const held of this.placeholders.hold(path)) this.readOnly.add(held);
+        return;
+      } catch (error) {
+        // Another sandbox, as it ends, may have taken a folder away again.
+        if (errorCode(error) !== "ENOENT" || attempt === ATTEMPTS)
+          throw new CannotConfine(`${path} cannot be guarded: ${describeError(error)}`);
+      }
+    }
   }
 
   private binds(): Layout["binds"] {
@@ -126,14 +135,12 @@ class Planner {
   }
 }
 
-/** What we may not make, the command may not either, unless it owns the folder and can change that. */
-function unlessForbidden(path: string, make: () => void): void {
+/** Where we may not add an entry, the command may not either, unless it owns the folder and can change that. */
+function mayAddTo(folder: string): boolean {
   try {
-    make();
+    accessSync(folder, constants.W_OK);
+    return true;
   } catch (error) {
-    const code = errorCode(error);
-    const isOthers = code === "EACCES" && statsAt(dirname(path))?.uid !== process.getuid?.();
-    if (!(isOthers || code === "EROFS" || code === "ENOENT"))
-      throw new CannotConfine(`${path} cannot be guarded: ${describeError(error)}`);
+    return errorCode(error) !== "EROFS" && statsAt(folder)?.uid === process.getuid?.();
   }
 }

@@ -8,7 +8,6 @@ const PLACEHOLDER_MODE = 0o1700;
 const PASSAGE_MODE = 0o1755;
 const STICKY = 0o1000;
 const LEASE = /^\.assayer-(\d+)-(\d+)$/;
-const ATTEMPTS = 5;
 
 /** Git dies on a folder under these names, so each is held by a file that changes nothing. */
 const GIT_FILE = /git\/config$|gitconfig[^/]*$|\/(config\.worktree|commondir)$/;
@@ -47,11 +46,12 @@ export class Placeholders {
     if (stats && stats.mode & STICKY && !(stats.mode & 0o002)) this.releases.push(() => rmdirSync(path));
   }
 
-  /** Holds a path unless it is occupied. Returns any further path that must be kept from the command. */
+  /** Holds a path unless it is occupied. Returns what must be kept from the command for that. */
   hold(path: string): string[] {
     if (!GIT_FILE.test(path)) {
-      if (!isOccupied(path)) this.takeLease(path);
-      return [];
+      if (isOccupied(path)) return [];
+      this.takeLease(path);
+      return [path];
     }
     const content = basename(path) === "commondir" ? ".\n" : "";
     const leases = `${path}.assayer`;
@@ -62,7 +62,7 @@ export class Placeholders {
       dropDeadLeases(leases);
       if (readdirSync(leases).length === 1 && readFileSync(path, "utf8") === content) unlinkSync(path);
     });
-    return [leases];
+    return [path, leases];
   }
 
   release(): void {
@@ -71,11 +71,8 @@ export class Placeholders {
 
   private takeLease(path: string): void {
     const lease = join(path, this.lease);
-    // Another sandbox may remove the placeholder between the two steps.
-    for (let count = 0; count < ATTEMPTS && !statsAt(lease); count++) {
-      tolerating(["EEXIST"], () => mkdirSync(path, PLACEHOLDER_MODE));
-      tolerating(["ENOENT"], () => mkdirSync(lease));
-    }
+    tolerating(["EEXIST"], () => mkdirSync(path, PLACEHOLDER_MODE));
+    tolerating(["EEXIST"], () => mkdirSync(lease));
     this.releases.push(() => {
       rmdirSync(lease);
       clearPlaceholder(path);
