@@ -1,6 +1,6 @@
 // Drives a real host through the gate, against a scripted model on loopback, with a scratch home folder and with
 // telemetry and updates off.
-// Usage: npx tsx bench/hook-hosts.ts claude|codex|gemini PROGRAM
+// Usage: npx tsx bench/hook-hosts.ts claude|codex|gemini PROGRAM [CODEX'S SANDBOX MODE]
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -9,7 +9,7 @@ import { text } from "node:stream/consumers";
 import { packageFile } from "../src/core/package.ts";
 import { type Step, startModel } from "./hook-model.ts";
 
-const TIME_LIMIT_MS = 300_000;
+const TIME_LIMIT_MS = 120_000;
 const ODD_TEXT = `it's "odd" $HOME \\ !`;
 
 interface Driver {
@@ -21,6 +21,7 @@ interface Driver {
   write(path: string): Step;
 }
 
+const [host, program, sandbox = "danger-full-access"] = process.argv.slice(2);
 // Outside the temporary folder, which the starter rules allow writes in.
 const scratch = mkdtempSync("/var/tmp/assayer-bench-");
 const [project, home, outside] = ["project", "home", "outside"].map((name) => join(scratch, name));
@@ -42,13 +43,7 @@ const DRIVERS: Record<string, Driver> = {
     write: (path) => ({ tool: "Write", input: { file_path: path, content: "x" } }),
   },
   codex: {
-    args: [
-      "exec",
-      "--dangerously-bypass-hook-trust",
-      "--sandbox",
-      process.env.CODEX_MODE ?? "danger-full-access",
-      "go",
-    ],
+    args: ["exec", "--dangerously-bypass-hook-trust", "--sandbox", sandbox, "go"],
     variables: () => ({}),
     settings: (url) => ({
       ".codex/config.toml": `model = "gpt-5.5"
@@ -84,7 +79,6 @@ projects."${project}".trust_level = "trusted"`,
   },
 };
 
-const [host, program] = process.argv.slice(2);
 const driver = DRIVERS[host];
 const script = `open("confined", "w").write(r'''${ODD_TEXT}''')\nopen("${outside}/escaped", "w")`;
 const model = await startModel([
