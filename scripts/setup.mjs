@@ -16,6 +16,6 @@ function isInstalled(name, { packages }) {
 const lock = JSON.parse(readFileSync("package-lock.json", "utf8"));
 const { dependencies, devDependencies } = lock.packages[""];
 if (!Object.keys({ ...dependencies, ...devDependencies }).every((name) => isInstalled(name, lock))) {
-  run("npm", ["ci", "--include=dev", "--ignore-scripts"], { shell: process.platform === "win32" });
+  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--prefer-offline"], { shell: process.platform === "win32" });
 }
 run(process.execPath, ["scripts/build.mjs"]);
