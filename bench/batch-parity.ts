@@ -1,5 +1,5 @@
 // Runs recorded cases through the real command line, and compares metrics and verdicts with the recorded ones.
-// Usage: npx tsx bench/batch-parity.ts [--problem p1|p3] [--preset NAME]... [--refine] [--workers N] CASES.jsonl...
+// Usage: npx tsx bench/batch-parity.ts [--problem p1|p3] [--preset NAME]... [--workers N] CASES.jsonl...
 // A case is a batch line with what ConStellaration gave for it: converged, metrics, and perhaps defect or feasibility.
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
@@ -9,7 +9,7 @@ import { formatTable } from "../src/core/terminal.ts";
 import type { MetricName, Metrics } from "../src/design/metrics/names.ts";
 import { assess } from "../src/design/problems/assess.ts";
 import { BENCHMARK_TOLERANCE, PROBLEMS } from "../src/design/problems/problem.ts";
-import type { DesignVerdict, ResolutionStep } from "../src/design/verdict.ts";
+import type { DesignVerdict } from "../src/design/verdict.ts";
 import { CLI } from "../src/testing/cli.ts";
 import { parseLines } from "../src/testing/needs.ts";
 
@@ -46,13 +46,12 @@ const { values: flags, positionals: files } = parseArgs({
   options: {
     problem: { type: "string", default: "p1" },
     preset: { type: "string", multiple: true },
-    refine: { type: "boolean" },
     workers: { type: "string", default: "2" },
   },
 });
 
-function run(cases: Case[], ...more: string[]): Result[] {
-  const args = ["design", "check", "--batch", "-", "--json", "--no-cache", "--time-limit", "3600", ...more];
+function run(cases: Case[]): Result[] {
+  const args = ["design", "check", "--batch", "-", "--json", "--no-cache", "--time-limit", "3600"];
   const { stdout } = spawnSync(
     process.execPath,
     [CLI, ...args, "--problem", flags.problem, "--workers", flags.workers],
@@ -126,17 +125,6 @@ function reportOutcomes(title: string, results: Result[]): void {
   for (const [outcome, ids] of outcomes) console.log(`  ${ids.length} ${outcome}: ${ids.slice(0, 20).join(" ")}`);
 }
 
-/** What only we solve has no recorded answer, so it is set beside finer solves of the same boundary. */
-function reportFinerSolves(rescued: Case[]): void {
-  const edge = (step: ResolutionStep): number =>
-    step.metrics?.edge_rotational_transform_over_n_field_periods ?? Number.NaN;
-  console.log("edge transform, then with twice the surfaces, two more modes, and both:");
-  for (const { id, verdict } of run(rescued, "--resolution")) {
-    const steps = verdict.evidence.resolution ?? [];
-    console.log(`  ${id}: ${steps.map((step) => `${edge(step).toFixed(4)} ${step.decision}`).join(", ")}`);
-  }
-}
-
 const cases = files
   .flatMap((file) => parseLines<Case>(readFileSync(file, "utf8")))
   .filter(({ preset }) => preset !== undefined && (flags.preset?.includes(preset) ?? true));
@@ -153,5 +141,3 @@ reportOutcomes(
   "cases that VMEC++ gave up on",
   results.filter(({ converged, defect }) => converged === false && !defect),
 );
-if (flags.refine)
-  reportFinerSolves(results.filter(({ converged, verdict }) => converged === false && verdict.evidence.metrics));
