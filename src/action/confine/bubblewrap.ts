@@ -61,11 +61,14 @@ function commandLine(command: string, usesProxy: boolean): string[] {
 
 async function run(program: string, layout: Layout, hosts: string[], { command, cwd, note }: Launch): Promise<Ending> {
   const hasAllHosts = hosts.includes("*");
-  const usesProxy = hosts.length > 0 && !hasAllHosts;
+  // Inside Codex's own sandbox no socket can be opened, not even to set up a loopback. Our filter then refuses
+  // them all, in place of a network namespace.
+  const isOffline = process.env.CODEX_SANDBOX_NETWORK_DISABLED !== undefined;
+  const usesProxy = hosts.length > 0 && !hasAllHosts && !isOffline;
   const hasTemporary = layout.binds.some(({ path, isWritable }) => isWritable && isWithin(realPath(tmpdir()), path));
   const args = [
     ...ISOLATION,
-    ...(hasAllHosts ? ["--share-net"] : []),
+    ...(hasAllHosts || isOffline ? ["--share-net"] : []),
     ...mountArguments(layout),
     ...["--chdir", cwd, "--seccomp", `${FILTER_FD}`, "--json-status-fd", `${STATUS_FD}`, "--"],
     ...commandLine(command, usesProxy),
@@ -79,7 +82,8 @@ async function run(program: string, layout: Layout, hosts: string[], { command, 
     // The sandbox's /dev/shm is private, and gone afterwards.
     env: { ...process.env, ...(usesProxy && proxyVariables(hosts)), ...(!hasTemporary && { TMPDIR: "/dev/shm" }) },
   });
-  (child.stdio[FILTER_FD] as Duplex).on("error", () => {}).end(seccompFilter());
+  const filter = (child.stdio[FILTER_FD] as Duplex).on("error", () => {});
+  filter.write(seccompFilter(!isOffline), () => filter.destroy());
   let report = "";
   child.stdio[STATUS_FD]?.on("data", (chunk) => {
     report += chunk;

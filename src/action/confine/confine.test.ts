@@ -1,10 +1,19 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { assayer, CLI } from "../../testing/cli.ts";
 import { fateOf, rewritten, workplace } from "../../testing/gate.ts";
 import { systemProgram } from "../../testing/needs.ts";
@@ -167,6 +176,14 @@ read: { deny: [.env, "keys/*.pem"] }`,
     expect(worked).toEqual(["plain", "tunnel"]);
   });
 
+  test("opens no socket at all where it cannot have a network of its own", async () => {
+    const { project } = workplace();
+    const { port } = await listening(0, "127.0.0.1");
+    vi.stubEnv("CODEX_SANDBOX_NETWORK_DISABLED", "1");
+    const statements = { file: "write('a')", loopback: `socket.create_connection(('127.0.0.1', ${port}))` };
+    expect(await succeeding(project, statements)).toEqual(["file"]);
+  });
+
   test("runs npm test, and passes on the text, the streams and the exit status exactly", () => {
     const { project } = workplace({
       "package.json": JSON.stringify({ scripts: { test: "node test.js" } }),
@@ -236,6 +253,17 @@ describe.skipIf(!hasTools)("action run", () => {
     });
     expect(run([`echo > c; echo > ${outside}/d`], project)).toMatchObject({ status: 1, stdout: "" });
     expect(readdirSync(project)).toEqual([".git", "a", "assayer.yaml"]);
+  });
+
+  test("does not take a closed folder for a missing one", () => {
+    const { project } = workplace({ "assayer.yaml": "version: 1\nread: { deny: [vault/key] }", "vault/key": "k" });
+    const vault = join(project, "vault");
+    chmodSync(vault, 0);
+    // With no capabilities, root too is bound by permissions.
+    const unprivileged = ["--dev-bind", "/", "/", "--unshare-user", "--cap-drop", "ALL", process.execPath, CLI];
+    const result = spawnSync("bwrap", [...unprivileged, "action", "run", "python3 -c 1"], { cwd: project });
+    chmodSync(vault, 0o700);
+    expect([result.status, `${result.stderr}`]).toEqual([2, expect.stringContaining("restore its permissions")]);
   });
 
   test("does not trust an abstract proof on a real disk", () => {

@@ -1,9 +1,9 @@
 import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { posix } from "node:path";
-import { errorCode } from "../../core/errors.ts";
+import { errorCode, InputError } from "../../core/errors.ts";
 
 const MAX_LINKS = 40;
-const OUT_OF_REACH = new Set(["ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"]);
+const OUT_OF_REACH = new Set(["ENOTDIR", "ELOOP", "ENAMETOOLONG"]);
 
 /** One folder entry on the way to a path. No link lies in the folders above it. */
 export interface Step {
@@ -16,7 +16,11 @@ export function statsAt(path: string): Stats | undefined {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch (error) {
     if (OUT_OF_REACH.has(errorCode(error) ?? "")) return undefined;
-    throw error;
+    if (errorCode(error) !== "EACCES") throw error;
+    // Closing a folder would otherwise hide the rules, or a denied file, from us but not from its owner.
+    const folder = posix.dirname(path);
+    if (statsAt(folder)?.uid !== process.getuid?.()) return undefined;
+    throw new InputError("is yours but cannot be searched; restore its permissions", { file: folder });
   }
 }
 

@@ -57,7 +57,8 @@ export function hasFilter(): boolean {
 }
 
 /** A classic BPF program that closes the ways out which mounts and namespaces leave open. */
-export function seccompFilter(): Buffer {
+export function seccompFilter(allowsSockets: boolean): Buffer {
+  const families = allowsSockets ? Object.values(FAMILIES) : [];
   const { audit, calls, keyring } = ARCHITECTURES[process.arch] as Architecture;
   const onCall = (call: number, ...body: Instruction[]): Instruction[] => when(OPCODES.ifEqual, call, ...body);
   const program: Instruction[] = [
@@ -69,7 +70,7 @@ export function seccompFilter(): Buffer {
     // The first two take their arguments from memory, out of a filter's sight. Callers fall back on older calls.
     ...ifAmong([IO_URING_SETUP, CLONE3, ...keyring], ABSENT),
     // A read-only mount does not stop a connection to a Unix socket, such as Docker's or the SSH agent's.
-    ...onCall(calls.socket, load(FIELDS.firstArgument), ...ifAmong(Object.values(FAMILIES), ALLOW), finish(REFUSE)),
+    ...onCall(calls.socket, load(FIELDS.firstArgument), ...ifAmong(families, ALLOW), finish(REFUSE)),
     // One of a pair of datagram sockets can still send to any address.
     ...onCall(
       calls.socketpair,

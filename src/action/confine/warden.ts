@@ -85,8 +85,11 @@ function hazards(action: TypedAction, analysis: Analysis, policy: Policy, situat
 }
 
 /** Marks a symbolic write that can reach nothing denied, which spares every `git add` a query over the protections. */
-function settled(effect: Effect, { policy, protections }: Regime): Effect {
+function settled(effect: Effect, { root, policy, protections }: Regime): Effect {
   const { target } = effect;
+  // With no repository git fails before it writes, so this shows no violation.
+  const lacksRepository = effect.by === "git" && protections.gitFolders.length === 0 && !isKnown(target);
+  if (lacksRepository && isWithin(knownFolder(target), `${root}/.git`)) return { ...effect, isCertain: false };
   const denial = policy.restrictions.find(({ name }) => name === "write.deny");
   if (!denial?.kinds.includes(effect.kind) || isKnown(target) || groundStanding(effect, denial)) return effect;
   const isBookkeeping =

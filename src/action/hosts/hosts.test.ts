@@ -228,6 +228,7 @@ describe.skipIf(!hasTools)("under a hook", () => {
     const denied = [`touch ${outside}/x`, "curl https://docs.test", "cat ~/.ssh/id_test", "echo > assayer.yaml"];
     for (const command of denied) expect(fateOf(command, project), command).toBe("deny");
     expect(fateOf("touch x /tmp/assayer-y", project)).toBe("pass");
+    expect([fateOf("git init", outside), fateOf("git checkout a", outside)]).toEqual(["deny", "confine"]);
   });
 
   test("the root is where the host started, and stays so", () => {
