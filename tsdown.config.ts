@@ -10,13 +10,17 @@ const workers = readdirSync("src", { recursive: true, encoding: "utf8" })
   .filter((file) => file.endsWith(".worker.ts"))
   .map((file) => [`workers/${basename(file, ".worker.ts")}`, `src/${file}`]);
 
-export default defineConfig({
+const shared = { target: "node20", fixedExtension: false, dts: false, logLevel: "warn" } as const;
+
+const whole = defineConfig({
+  ...shared,
   entry: { cli: "src/cli/main.ts", index: "src/index.ts", ...Object.fromEntries([...libraries, ...workers]) },
   outputOptions: { chunkFileNames: "chunks/[name]-[hash].js" },
-  target: "node20",
-  fixedExtension: false,
-  dts: false,
   // The other build steps keep their output in dist too.
   clean: ["dist/*.js", "dist/chunks", "dist/workers"],
-  logLevel: "warn",
 });
+
+// One file, since each further one adds a millisecond or two to every step of an agent.
+const hook = defineConfig({ ...shared, entry: { "hook/call": "src/cli/gate/hook-call.ts" }, clean: false });
+
+export default [whole, hook];

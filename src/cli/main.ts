@@ -7,7 +7,8 @@ if (!isServed) await (await import("./program.ts")).runProgram(args);
 
 async function serveHook(): Promise<boolean> {
   try {
-    return await (await import("./gate/hook-call.ts")).serveHookCall(args.slice(1));
+    const bundle: typeof import("./gate/hook-call.ts") = await import(new URL("hook/call.js", import.meta.url).href);
+    return await bundle.serveHookCall(args.slice(1));
   } catch (error) {
     // To a host, any other status lets the action run.
     console.error(`Assayer blocked this, since it could not be checked: ${error}`);

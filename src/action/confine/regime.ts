@@ -1,11 +1,14 @@
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
 import { InputError } from "../../core/errors.ts";
+import { displayName, MEBIBYTE, readText } from "../../core/input/text.ts";
+import { parseYaml } from "../../core/input/yaml.ts";
 import { realPath } from "../paths/disk.ts";
 import { defaultRules, projectRoot, projectRulesFile } from "../rules/defaults.ts";
-import { readRules } from "../rules/load.ts";
-import { compilePolicy, type Policy } from "../rules/policy.ts";
+import { compilePolicy, type Policy, realPattern } from "../rules/policy.ts";
 import type { Rules } from "../rules/rules.ts";
+import { rulesSchema } from "../rules/schema.ts";
 import { matches } from "../text/automaton.ts";
 import { type Protections, projectProtections } from "./protections.ts";
 
@@ -18,9 +21,30 @@ export interface Regime {
   policy: Policy;
 }
 
+/** Keeps the last result for as long as all that it was made from stays the same. */
+function lastOf<T>(): (inputs: unknown, make: () => T) => T {
+  let last: { key: string; value: T } | undefined;
+  return (inputs, make) => {
+    const key = JSON.stringify(inputs);
+    if (last?.key !== key) last = { key, value: make() };
+    return last.value;
+  };
+}
+
+const lastRules = lastOf<Rules>();
+const lastPolicy = lastOf<Policy>();
+
 export function regimeOf(root: string, rules: Rules, protections: Protections): Regime {
   const deny = [...rules.write.deny, ...protections.patterns, ...protections.gitInternals];
-  return { root, rules, protections, policy: compilePolicy({ ...rules, write: { ...rules.write, deny } }, true) };
+  const whole = { ...rules, write: { ...rules.write, deny } };
+  const resolved = [...rules.write.allow, ...deny, ...rules.read.deny].map(realPattern);
+  return { root, rules, protections, policy: lastPolicy([whole, resolved], () => compilePolicy(whole, true)) };
+}
+
+function currentRules(file: string): Rules {
+  const text = readText(file, MEBIBYTE);
+  const anchors = { base: dirname(resolve(file)), home: homedir() };
+  return lastRules([text, anchors], () => parseYaml(text, rulesSchema(anchors), displayName(file)));
 }
 
 /** Reads everything afresh, so that changed rules apply at once. `start` is where the user or the host started. */
@@ -31,7 +55,7 @@ export function loadRegime(start: string, givenRules?: string): Regime {
   // Opening a pipe would wait for ever.
   if (file !== undefined && statSync(file, { throwIfNoEntry: false })?.isFIFO())
     throw new InputError("is a pipe, not a file", { file });
-  const rules = file === undefined ? defaultRules(root) : readRules(file);
+  const rules = file === undefined ? defaultRules(root) : currentRules(file);
   return regimeOf(root, rules, projectProtections(folder, root, givenRules));
 }
 
