@@ -1,23 +1,20 @@
 // How the cost of an iteration and the memory grow with the number of surfaces, and what a whole solve needs.
-// Usage: npx tsx bench/design-scaling.ts
+// Usage: npx tsx bench/design-scaling.ts CASES.jsonl, whose first high_fidelity case is used.
 import { execFileSync } from "node:child_process";
 import { formatTable } from "../src/core/terminal.ts";
-import { boundaryFromKnobs } from "../src/design/boundary/knobs.ts";
 import { Descent } from "../src/design/equilibrium/descent.ts";
 import { Problem } from "../src/design/equilibrium/problem.ts";
 import { evaluate } from "../src/design/evaluation/evaluate.ts";
 import { presetInput } from "../src/design/presets.ts";
-import { cpuSeconds } from "./design-cases.ts";
+import { cpuSeconds, readCases } from "./design-cases.ts";
 
 const USUAL_SURFACES = 99;
 /** Steps times surfaces, for warming up and again for timing. */
 const WORK = 50_000;
-const boundary = boundaryFromKnobs({
-  aspect_ratio: 6,
-  elongation: 1.4,
-  rotational_transform: 0.8,
-  triangularity_scale: 0.2,
-});
+const [file, job] = process.argv.slice(2);
+const chosen = readCases(file).find(({ preset, converged }) => converged && preset === "high_fidelity");
+if (!chosen) throw new Error(`${file} has no converged high_fidelity case`);
+const { boundary } = chosen;
 
 function peakMegabytes(): number {
   return process.resourceUsage().maxRSS / 1024;
@@ -49,14 +46,15 @@ function solveWhole(): Record<string, number> {
 
 /** Each job gets a process of its own, so that the peak is its own too. */
 function report(...jobs: string[]): void {
-  const results: Record<string, number>[] = jobs.map((job) =>
-    JSON.parse(execFileSync(process.execPath, [...process.execArgv, process.argv[1], job], { encoding: "utf8" })),
+  const results: Record<string, number>[] = jobs.map((name) =>
+    JSON.parse(
+      execFileSync(process.execPath, [...process.execArgv, process.argv[1], file, name], { encoding: "utf8" }),
+    ),
   );
   const rows = results.map((result) => Object.values(result).map((figure) => `${Number(figure.toFixed(1))}`));
   console.log(formatTable([Object.keys(results[0]), ...rows]).join("\n"));
 }
 
-const [job] = process.argv.slice(2);
 if (job === undefined) {
   report(`${USUAL_SURFACES}`, `${10 * USUAL_SURFACES}`);
   report("solve");

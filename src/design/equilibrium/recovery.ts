@@ -15,8 +15,8 @@ const WAYPOINT = { ftol: 1e-6, maxIterations: 400 };
 const FIRST_STRIDE = 0.25;
 const SHORTEST_STRIDE = 1 / 512;
 const MAX_WAYPOINTS = 60;
-/** The least distance from the machine's axis, in minor radii, that is worth a second try. */
-const LEAST_CLEARANCE = 0.15;
+/** The least distance from the machine's axis, in units of `radiusOf`, that is worth a second try. */
+const LEAST_CLEARANCE = 0.75;
 const GENTLE_TIME_STEP = 0.4;
 /** A result stands if this many more modes move the transform by less than the share below, or its floor. */
 const EXTRA_MODES = 2;
@@ -45,7 +45,7 @@ export function recover(problem: Problem): Engine {
   }
 }
 
-/** The field grows like 1/R, and no grid resolves its peak on a boundary that almost touches R = 0. */
+/** The field grows like 1/R, and near R = 0 its peak is so sharp that a solution moves with every added mode. */
 function checkClearance({ grid, boundary }: Problem): void {
   const row = boundary.row.slice();
   mixGauge(grid, row, 1);
