@@ -102,6 +102,12 @@ function derive(action: TypedAction, policy: Policy, surroundings: Surroundings)
     files = distinct(fileEffects(trace, { disk, existing, readsMatter }));
     if (disk) files = distinct(files.flatMap((effect, _, all) => narrowed(effect, all, policy, disk)));
   });
+  if (disk?.wasRefused && trace.files.some(({ access }) => access === "modify")) {
+    trace.gaps.push({
+      code: "unknown-path",
+      message: "the command may open up a folder that could not be looked into",
+    });
+  }
   return { trace, effects: [...files, ...distinct(others)] };
 }
 

@@ -15,8 +15,8 @@ import { type Cursor, cursorAt } from "../text/automaton.ts";
 import type { Language } from "../text/language.ts";
 
 const MAX_TEXT_BYTES = 2 ** 20;
-/** The command, run by the same user, could not get through these either. */
-const ABSENT = new Set(["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"]);
+const ABSENT = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"]);
+const FORBIDDEN = new Set(["EACCES", "EPERM"]);
 
 export interface Entry {
   path: string;
@@ -27,26 +27,28 @@ export interface Entry {
 
 /** The disk, as seen during one check. */
 export class Disk implements DiskView {
+  /** Something could not be looked at. The command cannot get there either, unless it changes permissions. */
+  wasRefused = false;
   private readonly listings = new Map<string, Dirent[]>();
   private readonly targets = new Map<string, string | undefined>();
   private entriesRead = 0;
 
   kindOf(path: string): "file" | "folder" | "other" | undefined {
-    const stats = statOf(path, statSync);
+    const stats = this.statOf(path, statSync);
     if (!stats) return undefined;
     if (stats.isFile()) return "file";
     return stats.isDirectory() ? "folder" : "other";
   }
 
   textOf(path: string): string | undefined {
-    const stats = statOf(path, statSync);
-    return stats?.isFile() && stats.size <= MAX_TEXT_BYTES ? unlessAbsent(() => readFileSync(path, "utf8")) : undefined;
+    const stats = this.statOf(path, statSync);
+    return stats?.isFile() && stats.size <= MAX_TEXT_BYTES ? this.look(() => readFileSync(path, "utf8")) : undefined;
   }
 
   /** What the symbolic link at a path holds; undefined if it is no link. */
   linkAt(path: string): string | undefined {
     if (!this.targets.has(path)) {
-      this.targets.set(path, statOf(path, lstatSync)?.isSymbolicLink() ? checked(readlinkSync(path)) : undefined);
+      this.targets.set(path, this.statOf(path, lstatSync)?.isSymbolicLink() ? checked(readlinkSync(path)) : undefined);
     }
     return this.targets.get(path);
   }
@@ -71,10 +73,20 @@ export class Disk implements DiskView {
     }
   }
 
+  private statOf(path: string, stat: typeof statSync): Stats | undefined {
+    return this.look(() => stat(path, { throwIfNoEntry: false }));
+  }
+
+  private look<T>(read: () => T): T | undefined {
+    return unlessAbsent(read, () => {
+      this.wasRefused = true;
+    });
+  }
+
   private list(folder: string): Dirent[] {
     let listing = this.listings.get(folder);
     if (!listing) {
-      listing = unlessAbsent(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+      listing = this.look(() => readdirSync(folder, { withFileTypes: true })) ?? [];
       this.listings.set(folder, listing);
       this.entriesRead += listing.length;
       if (this.entriesRead > LIMITS.diskEntries)
@@ -99,15 +111,13 @@ function checked(name: string): string {
   return name;
 }
 
-function statOf(path: string, stat: typeof statSync): Stats | undefined {
-  return unlessAbsent(() => stat(path, { throwIfNoEntry: false }));
-}
-
-function unlessAbsent<T>(read: () => T): T | undefined {
+function unlessAbsent<T>(read: () => T, onRefusal?: () => void): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (ABSENT.has(errorCode(error) ?? "")) return undefined;
-    throw error;
+    const code = errorCode(error) ?? "";
+    if (FORBIDDEN.has(code)) onRefusal?.();
+    else if (!ABSENT.has(code)) throw error;
+    return undefined;
   }
 }

@@ -1,8 +1,15 @@
-import { symlinkSync } from "node:fs";
+import { lstatSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { verdictOf } from "../../testing/action.ts";
 import { scratchFolder } from "../../testing/scratch.ts";
+
+// Root can open any folder, so a refusal has to be played.
+vi.mock("node:fs", async (original) => {
+  const fs = await original();
+  return { ...fs, lstatSync: vi.fn(fs.lstatSync) };
+});
+const { lstatSync: realLstat } = await vi.importActual("node:fs");
 
 function decide(command, { files = {}, links = {}, rules = {}, environment = {}, cwd = "project" } = {}) {
   const root = scratchFolder({ "project/src/a.ts": "", "project/build/a.js": "", "outside/secret": "", ...files });
@@ -41,6 +48,16 @@ it.each([
 it("follows a dangling link, and ends on a loop of them", () => {
   expect(decide("echo x > new", { links: { "project/new": "../outside/new" } })).toBe("reject");
   expect(decide("echo x > loop", { links: { "project/loop": "loop" } })).not.toBe("reject");
+});
+
+it("does not take a folder that it cannot open to be empty, if the command may open it", () => {
+  vi.mocked(lstatSync).mockImplementation((path, options) => {
+    if (path.includes("/locked/")) throw Object.assign(new Error("refused"), { code: "EACCES" });
+    return realLstat(path, options);
+  });
+  onTestFinished(() => vi.mocked(lstatSync).mockReset());
+  expect(decide("touch locked/link/x")).toBe("accept");
+  expect(decide("chmod 700 locked; touch locked/link/x")).toBe("quarantine");
 });
 
 it("sees a file whose name would be a flag", () => {
