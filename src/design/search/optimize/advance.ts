@@ -4,7 +4,7 @@ import type { Evaluation } from "../../evaluation/types.ts";
 import { assess, scoreOfSet } from "../../problems/assess.ts";
 import type { Problem } from "../../problems/problem.ts";
 import { descend, type Memory } from "../method/descent.ts";
-import { meritOf } from "../method/model.ts";
+import { type Model, meritOf } from "../method/model.ts";
 import { criteriaOf } from "./criteria.ts";
 import { designOf } from "./facets.ts";
 import { LADDER } from "./ladder.ts";
@@ -36,11 +36,11 @@ const MARGIN_GROWTH = 3;
 /** A lane ends once a task adds less than this share of what it has gained. */
 const WORTHWHILE_SHARE = 0.01;
 const MAX_SETBACKS = 3;
-const MAX_REJECTIONS = 5;
+const MAX_REJECTIONS = 10;
 const SETBACK_SHRINK = 4;
 const STEPS_BEFORE_FIRST_CHECK = 4;
-/** After a rejection, the aim is the nearest feasible design: few steps, stiff curvature and dear limits. */
-const REPAIR = { steps: 3, curvature: 30, radius: 0.05 };
+/** After a rejection, the aim is the nearest feasible design, and the objective only breaks ties. */
+const REPAIR = { steps: 3, objectiveShare: 1e-3, radius: 0.05, overshoot: 2, mostOvershoot: 0.04 };
 
 /** Takes a lane a few steps on, then has a finer solve judge the move and correct the rung's error. */
 export function advance(task: AdvanceTask): Advance {
@@ -50,14 +50,21 @@ export function advance(task: AdvanceTask): Advance {
   const rung = LADDER[lane.rung];
   const criteria = criteriaOf(problem, task.emphasis, rung.firmness);
   const space = new Space(lane.boundary, rung.order, lane.unit);
-  const model = new EquilibriumModel({ criteria, space, rung, tops: lane.tops, margin: marginOf(lane) });
+  const model = new EquilibriumModel({
+    criteria,
+    space,
+    rung,
+    tops: lane.tops,
+    margin: marginOf(lane),
+    overshoot: overshootOf(lane),
+  });
   const earlier = lane.solution && { ...lane.solution, state: unpack(lane.solution.state) };
   const first = model.start(space.locate(lane.boundary), earlier);
   if (!first) return { lane: { ...lane, isFinished: true } };
   const start = model.calibrate(first, lane.truth?.map((rows) => (rows === null ? undefined : unpack(rows))) ?? []);
 
   const memory = memoryOf(lane, space.size, criteria);
-  const { point, steps } = walk(model, start, isRepairing(lane) ? repairMemory(memory, model) : memory, lane, task);
+  const { point, steps } = walk(model, start, memory, lane, task);
   const boundary = space.boundaryAt(point.x);
   const moved: Lane = {
     ...lane,
@@ -101,13 +108,27 @@ function isRepairing({ checks }: Lane): boolean {
 }
 
 function marginOf({ checks }: Lane): number {
-  return checks && checks.count > 0 ? NARROW_MARGIN * MARGIN_GROWTH ** checks.rejections : WIDE_MARGIN;
+  return checks && checks.count > 0
+    ? Math.min(WIDE_MARGIN, NARROW_MARGIN * MARGIN_GROWTH ** checks.rejections)
+    : WIDE_MARGIN;
 }
 
-function repairMemory({ curvature }: Memory, { terms }: EquilibriumModel): Memory {
-  const stiff = addScaled(identity(Math.sqrt(curvature.length), REPAIR.curvature), 1, curvature);
-  const prices = terms.map(({ role, weight }) => (role === "limit" ? REPAIR.curvature * weight : weight));
-  return { radius: REPAIR.radius, curvature: stiff, prices };
+/** A repair aims past the limit by a multiple of what the last check missed it by. */
+function overshootOf(lane: Lane): number {
+  return isRepairing(lane) ? Math.min(REPAIR.mostOvershoot, REPAIR.overshoot * (lane.standing?.excess ?? 0)) : 0;
+}
+
+/** The model with next to no objective, and a memory of its own that prefers short moves. */
+function repairOf(model: EquilibriumModel, size: number): [Model<SolvedPoint>, Memory] {
+  const terms = model.terms.map(({ role, shape, weight }) => ({
+    role,
+    shape,
+    weight: role === "objective" ? REPAIR.objectiveShare * weight : weight,
+  }));
+  return [
+    { terms, evaluate: (x) => model.evaluate(x), differentiate: (point) => model.differentiate(point) },
+    { radius: REPAIR.radius, curvature: identity(size), prices: terms.map(({ weight }) => weight) },
+  ];
 }
 
 function walk(
@@ -120,11 +141,12 @@ function walk(
   const deadline = performance.now() + stepsForMs;
   const usual = lane.checks?.count === 0 ? STEPS_BEFORE_FIRST_CHECK : LADDER[lane.rung].slice;
   const limit = Math.ceil((isRepairing(lane) ? REPAIR.steps : usual) / 2 ** lane.setbacks);
+  const [aim, aimMemory] = isRepairing(lane) ? repairOf(model, start.x.length) : [model, memory];
   let point = start;
   let steps = 0;
   try {
     while (steps < limit && (steps === 0 || performance.now() < deadline)) {
-      const next = descend(model, point, memory);
+      const next = descend(aim, point, aimMemory);
       if (!next) break;
       point = next;
       steps += 1;

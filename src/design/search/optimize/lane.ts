@@ -59,7 +59,7 @@ export function newLane(id: number, niche: number, rung: number, boundary: Bound
 /** A lane that goes on from where another stands, with all that it has learnt. */
 export function successorOf(lane: Lane, id: number, rung: number): Lane {
   const { niche, boundary, unit, solution, truth, memory } = lane;
-  const fresh = memory && { ...memory, radius: rung > lane.rung ? FIRST_RADIUS : memory.radius };
+  const fresh = memory && { ...memory, radius: rung > lane.rung ? FIRST_RADIUS : FIRST_RADIUS / 4 };
   return { ...newLane(id, niche, rung, boundary), unit, solution, truth, memory: fresh };
 }
 

@@ -32,6 +32,8 @@ export interface ModelSettings {
   tops?: Tops;
   /** How far inside each limit to stay. */
   margin: number;
+  /** More of that for a norm, whose coarse sampling promises more than a move delivers. */
+  overshoot?: number;
 }
 
 /** A norm drifts further than a maximum for the same move, so it gets more room. */
@@ -129,8 +131,8 @@ export class EquilibriumModel implements Model<SolvedPoint> {
 
   private tightened(rows: Float64Array, term: number): Float64Array {
     const { role, shape } = this.terms[term];
-    const margin = role === "limit" ? this.settings.margin : 0;
-    const [factor, shift] = shape === "norm" ? [1 + NORM_MARGINS * margin, 0] : [1, margin];
+    const { margin = 0, overshoot = 0 } = role === "limit" ? this.settings : {};
+    const [factor, shift] = shape === "norm" ? [1 + NORM_MARGINS * (margin + overshoot), 0] : [1, margin];
     const result = new Float64Array(rows.length);
     for (let row = 0; row < rows.length; row++) result[row] = factor * rows[row] + shift;
     return result;
