@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { openActionVerifier } from "../../action/verifier.ts";
 import { addCheckFlags, type CheckFlags, runCheck } from "../shared/check.ts";
@@ -6,8 +5,6 @@ import { type ActionFlags, addActionFlags, proposalFrom, settingsFrom } from "./
 
 export function define(command: Command): void {
   addCheckFlags(addActionFlags(command)).action(async (text: string | undefined, flags: ActionFlags & CheckFlags) => {
-    // Left alone, V8 answers a long run of short-lived garbage by growing its heap by half.
-    if (flags.batch !== undefined) setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=30");
     const verifier = openActionVerifier(settingsFrom(flags));
     await runCheck(
       { verifier, proposal: proposalFrom(text, flags), usage: "a COMMAND, --file", inputs: [flags.file, flags.rules] },

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { checkBatch } from "../../core/batch.ts";
 import { InputError } from "../../core/errors.ts";
@@ -70,6 +71,8 @@ async function openReceipts(check: Check, flags: CheckFlags): Promise<ReceiptWri
 }
 
 async function runBatch(check: Check, file: string, flags: CheckFlags, receipts?: ReceiptWriter): Promise<void> {
+  // Left alone, V8 answers a long run of short-lived garbage by growing its heap by half.
+  setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=30");
   const progress = startProgress();
   let count = 0;
   for await (const result of checkBatch(check.verifier, file)) {
@@ -87,6 +90,7 @@ async function runBatch(check: Check, file: string, flags: CheckFlags, receipts?
     progress.update(`${count} checked`);
   }
   progress.clear();
+  if (count === 0) console.error(printable(`warning: ${displayName(file)} holds nothing to check`));
   receipts?.save();
 }
 
