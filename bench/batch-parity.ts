@@ -12,6 +12,7 @@ import { BENCHMARK_TOLERANCE, PROBLEMS } from "../src/design/problems/problem.ts
 import type { DesignVerdict } from "../src/design/verdict.ts";
 import { CLI } from "../src/testing/cli.ts";
 import { parseLines } from "../src/testing/needs.ts";
+import { BASIC_TOLERANCES, type Tolerances } from "./design-cases.ts";
 
 interface Case {
   id: string;
@@ -24,19 +25,10 @@ interface Case {
 }
 type Result = Case & { verdict: DesignVerdict };
 
-/** At the three lower presets, and at high_fidelity. */
-const TOLERANCES: Partial<Record<MetricName, { low: number; high: number; isRelative?: boolean }>> = {
-  aspect_ratio: { low: 1e-9, high: 1e-9 },
-  average_triangularity: { low: 1e-9, high: 1e-9 },
-  max_elongation: { low: 2e-4, high: 2e-5, isRelative: true },
-  edge_rotational_transform_over_n_field_periods: { low: 3e-4, high: 2e-5 },
-  axis_rotational_transform_over_n_field_periods: { low: 1e-3, high: 1e-3 },
-  axis_magnetic_mirror_ratio: { low: 1e-3, high: 2e-4 },
-  edge_magnetic_mirror_ratio: { low: 1e-3, high: 2e-4 },
-  vacuum_well: { low: 3e-3, high: 3e-4 },
-  minimum_normalized_magnetic_gradient_scale_length: { low: 2e-2, high: 2e-3, isRelative: true },
-  qi: { low: 2e-2, high: 2e-2, isRelative: true },
-  flux_compression_in_regions_of_bad_curvature: { low: 1e-2, high: 1e-2, isRelative: true },
+const TOLERANCES: Tolerances = {
+  ...BASIC_TOLERANCES,
+  qi: { low: 2e-2, high: 2e-2, relative: true },
+  flux_compression_in_regions_of_bad_curvature: { low: 1e-2, high: 1e-2, relative: true },
 };
 const ROUNDED_DECIMALS = 4;
 const NEAR_LIMIT = 0.001;
@@ -73,7 +65,7 @@ function errorOf({ metrics, preset, verdict }: Result, name: MetricName): number
   if (expected === undefined || !tolerance || !isAsked) return undefined;
   const rounding = Number(expected.toFixed(ROUNDED_DECIMALS)) === expected ? 0.5 * 10 ** -ROUNDED_DECIMALS : 0;
   const allowed =
-    tolerance[preset === "high_fidelity" ? "high" : "low"] * (tolerance.isRelative ? Math.abs(expected) : 1);
+    tolerance[preset === "high_fidelity" ? "high" : "low"] * (tolerance.relative ? Math.abs(expected) : 1);
   return Math.abs((actual ?? Number.POSITIVE_INFINITY) - expected) / (allowed + rounding);
 }
 

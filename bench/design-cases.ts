@@ -32,7 +32,11 @@ export function readCases(file: string): Case[] {
   });
 }
 
-const TOLERANCES: Partial<Record<keyof Metrics, { low: number; high: number; relative?: true }>> = {
+/** At the three lower presets, and at high_fidelity. */
+export type Tolerances = Partial<Record<keyof Metrics, { low: number; high: number; relative?: true }>>;
+
+/** For the metrics that every solve gives. */
+export const BASIC_TOLERANCES: Tolerances = {
   aspect_ratio: { low: 1e-9, high: 1e-9 },
   average_triangularity: { low: 1e-9, high: 1e-9 },
   max_elongation: { low: 2e-4, high: 2e-5, relative: true },
@@ -51,7 +55,7 @@ const ROUNDING = 1e-4;
 export function worstMiss(recorded: Case, metrics: Metrics): { metric: string; share: number } {
   const isRounded = Object.values(recorded.metrics).every((value) => Number(value.toFixed(4)) === value);
   let worst = { metric: "none", share: 0 };
-  for (const [metric, tolerance] of Object.entries(TOLERANCES)) {
+  for (const [metric, tolerance] of Object.entries(BASIC_TOLERANCES)) {
     const expected = recorded.metrics[metric as keyof Metrics];
     if (expected === undefined) continue;
     const size = tolerance.relative ? Math.abs(expected) : 1;
