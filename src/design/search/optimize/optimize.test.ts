@@ -1,10 +1,16 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
+import { Random } from "../../../numeric/random.ts";
 import { assayer } from "../../../testing/cli.ts";
+import { systemProgram } from "../../../testing/needs.ts";
+import { RedisServer } from "../../../testing/redis.ts";
 import { scratchFile, scratchFolder } from "../../../testing/scratch.ts";
 import { resolveProblem } from "../../problems/read.ts";
+import { writeCheckpoint } from "./checkpoint.ts";
 import { optimize, outputsOf } from "./optimize.ts";
+import { emptyState } from "./schedule.ts";
+import { genericStart } from "./starts.ts";
 
 const PROBLEM = `
 version: 1
@@ -54,6 +60,20 @@ it("resumes an interrupted search, and writes a submission that scores what it s
   expect(assayer(again)).toMatchObject(refusal(/damaged/));
   writeFileSync(checkpoint, saved.replace('"version":1', '"version":2'));
   expect(assayer(again)).toMatchObject(refusal(/newer than this Assayer/));
+});
+
+it.skipIf(!systemProgram("redis-server"))("ends on time, though a task is still under way", async () => {
+  // No worker serves this queue, so no task ever ends.
+  const redis = await RedisServer.start();
+  onTestFinished(() => redis.stop());
+  const out = join(scratchFolder(), "best.json");
+  const problem = resolveProblem("p1");
+  const goal = { problem, strict: false, seed: 1, from: [] };
+  const accepted = [{ boundary: genericStart(problem, 3, new Random(1)), metrics: { max_elongation: 2 } }];
+  writeCheckpoint(outputsOf(out).checkpoint, goal, { ...emptyState(), accepted });
+  const state = await optimize({ goal, minutes: 0.02, out, workers: 1, queue: redis.url });
+  expect(state).toMatchObject({ starts: 1, accepted: [{ metrics: accepted[0].metrics }] });
+  expect(existsSync(out)).toBe(true);
 });
 
 it("never replaces a file that it did not write", () => {

@@ -101,11 +101,19 @@ class Search {
   }
 
   async run(isCurrent: boolean): Promise<void> {
-    const ticker = setInterval(() => this.options.onTick?.({ ...this.state, seconds: this.now() }), TICK_MS);
+    let abandon: (() => void) | undefined;
+    const ticker = setInterval(() => {
+      this.options.onTick?.({ ...this.state, seconds: this.now() });
+      // One cold check can take minutes. It is worth waiting for only while there is nothing to submit.
+      if (this.now() >= 60 * this.options.minutes && this.state.accepted.length > 0) abandon?.();
+    }, TICK_MS);
     try {
       if (!isCurrent) await this.checkKnownDesigns();
       this.save();
-      await Promise.all(Array.from({ length: this.threads }, () => this.work()));
+      await new Promise((resolve, reject) => {
+        abandon = (): void => resolve(undefined);
+        Promise.all(Array.from({ length: this.threads }, () => this.work())).then(resolve, reject);
+      });
       this.state.seconds = this.now();
       this.save();
     } finally {
@@ -164,7 +172,7 @@ class Search {
       const task = { lane, problem, strict, emphasis: emphasisOf(problem, lane.niche), stepsForMs };
       const result = await this.runner.run("advance", task);
       this.failures = 0;
-      if (result.check) this.consider(result.check.boundary, result.check.evaluation);
+      if (result.check && !this.isStopped) this.consider(result.check.boundary, result.check.evaluation);
       return result.lane;
     } catch (error) {
       if (!(error instanceof TaskFailure) || ++this.failures >= MAX_FAILURES_IN_A_ROW) throw error;
