@@ -34,5 +34,7 @@ export function define(command: Command): void {
       onNotice("finishing the jobs under way; a second signal ends the worker at once");
       await server.close();
       onNotice(`${done} jobs done`);
+      // If the server went meanwhile, BullMQ's timers are still running.
+      process.exit();
     });
 }

@@ -11,7 +11,7 @@ export interface ConsumerOptions {
 }
 
 export interface Consumer {
-  /** Finishes the jobs under way, and takes no more. */
+  /** Takes no more jobs, and finishes those under way unless the server goes. */
   close(): Promise<void>;
 }
 
@@ -48,7 +48,9 @@ export async function consumeQueue<Task, Result>(
   await worker.waitUntilReady();
   return {
     async close() {
-      await worker.close(client.status !== "ready");
+      // BullMQ would wait for ever to report to a server that has gone.
+      const lost = new Promise((resolve) => client.once("close", resolve));
+      await Promise.race([worker.close(client.status !== "ready"), lost]);
       client.disconnect();
     },
   };

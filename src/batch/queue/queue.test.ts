@@ -76,6 +76,23 @@ describe.skipIf(!systemProgram("redis-server"))("on a real server", () => {
     expect(await results).toEqual(numbers(60).map((value) => value * value));
   });
 
+  it("stops serving when the server goes while the last job is being finished", async () => {
+    const redis = await startRedis();
+    const submitter = await openSubmitter(redis.url);
+    let finish = null;
+    const hold = () =>
+      new Promise((resolve) => {
+        finish = resolve;
+      });
+    const consumer = await consumeQueue(redis.url, "test", hold, { concurrency: 1, leaseMs: 2000 });
+    submitter.run(1).catch(() => {});
+    await until(() => finish !== null);
+    const closed = consumer.close();
+    await redis.kill();
+    finish(1);
+    await expect(closed).resolves.toBeUndefined();
+  });
+
   it("blames only the job that kills its workers", async () => {
     const { url } = await startRedis();
     const submitter = await openSubmitter(url);
