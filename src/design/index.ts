@@ -13,6 +13,11 @@ import { type DesignRuntime, DesignVerifier, parseSettings } from "./verifier.ts
 
 export { boundaryFromKnobs } from "./boundary/knobs.ts";
 export type { Metrics } from "./metrics/names.ts";
+export { type OptimizeDesignOptions, optimizeDesign, type SearchResult } from "./search/optimize/library.ts";
+export type { SearchSummary } from "./search/optimize/status.ts";
+export type { SweepRow } from "./search/sweep/formats.ts";
+export { type SweepDesignsOptions, sweepDesigns } from "./search/sweep/library.ts";
+export type { Tally as SweepTally } from "./search/sweep/sweep.ts";
 export type { Boundary, DesignVerdict, Knobs, Preset, ProblemDefinition, SubmissionScore };
 
 /** The same as a line of `design check --batch`. `namelist` is the text of a VMEC input file. */

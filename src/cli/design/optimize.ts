@@ -4,10 +4,10 @@ import { jsonLine, printable } from "../../core/terminal.ts";
 import { BOUNDARY_LIMITS } from "../../design/boundary/format.ts";
 import type { Problem } from "../../design/problems/problem.ts";
 import { resolveProblem } from "../../design/problems/read.ts";
-import { optimize, outputsOf } from "../../design/search/optimize/optimize.ts";
-import { type SearchState, scoreOf } from "../../design/search/optimize/schedule.ts";
+import { optimize } from "../../design/search/optimize/optimize.ts";
+import type { SearchState } from "../../design/search/optimize/schedule.ts";
 import { readStarts } from "../../design/search/optimize/starts.ts";
-import { describeSearch } from "../../design/search/optimize/status.ts";
+import { describeSearch, summariseSearch } from "../../design/search/optimize/status.ts";
 import { formatNumber } from "../../design/verdict.ts";
 import { EXIT_STATUS } from "../shared/exit-status.ts";
 import { positiveNumber, wholeNumber } from "../shared/flags.ts";
@@ -58,17 +58,12 @@ export function define(command: Command): void {
 }
 
 async function report(state: SearchState, problem: Problem, { out, json, minutes }: OptimizeFlags): Promise<void> {
-  const { accepted, seconds, starts, checks } = state;
-  const { submission, checkpoint, plot } = outputsOf(out);
-  const score = scoreOf(problem, accepted);
-  if (json) {
-    const files = { submission: accepted.length > 0 ? submission : null, checkpoint, plot };
-    const metrics = accepted.map((design) => design.metrics);
-    return printLine(jsonLine({ score, metrics, seconds, starts, checks, ...files }));
-  }
-  const designs = accepted.length === 1 ? "" : `, ${accepted.length} designs`;
+  const summary = summariseSearch(state, problem, out);
+  if (json) return printLine(jsonLine(summary));
+  const { score, metrics, submission, checkpoint, plot } = summary;
+  const designs = metrics.length === 1 ? "" : `, ${metrics.length} designs`;
   const lines =
-    accepted.length > 0
+    submission !== null
       ? [`score: ${formatNumber(score)} at high_fidelity${designs}`, `submission: ${submission}`]
       : [`no design accepted: ${describeSearch(state, problem, minutes)}`, "run again with more --minutes to go on"];
   for (const line of [...lines, `plot: ${plot}`, `checkpoint: ${checkpoint}`]) await printLine(printable(line));

@@ -4,8 +4,8 @@ import { startProgress } from "../../core/progress.ts";
 import { parseKnobs, readBoundary } from "../../design/boundary/read.ts";
 import { resolveProblem } from "../../design/problems/read.ts";
 import { LONGEST_TASK_SECONDS } from "../../design/search/runner.ts";
-import { FORMAT_NAMES, type FormatName } from "../../design/search/sweep/formats.ts";
-import { MAX_DESIGNS, type Plan, parseAxis } from "../../design/search/sweep/plan.ts";
+import { FORMAT_NAMES, type FormatName, formatOfFile } from "../../design/search/sweep/formats.ts";
+import { DEFAULT_KNOBS, MAX_DESIGNS, type Plan, parseAxis } from "../../design/search/sweep/plan.ts";
 import { sweep, type Tally } from "../../design/search/sweep/sweep.ts";
 import { formatNumber } from "../../design/verdict.ts";
 import { wholeNumber } from "../shared/flags.ts";
@@ -30,7 +30,7 @@ export function define(command: Command): void {
       "--vary <axis...>",
       "NAME=A,B,C, NAME=LOW:HIGH:COUNT, or with --samples NAME=LOW:HIGH; NAME is a knob, r_M_N or z_M_N",
     )
-    .option("--knobs <values>", "the four knobs to vary around", "3.6,1.4,1.5,0.55")
+    .option("--knobs <values>", "the four knobs to vary around", Object.values(DEFAULT_KNOBS).join(","))
     .addOption(new Option("--from <file>", "a boundary to vary around").conflicts("knobs"))
     .option("--samples <count>", "draw this many designs at random, not a grid", wholeNumber(1, MAX_DESIGNS))
     .option("--seed <number>", "for --samples", wholeNumber(0), 1)
@@ -54,7 +54,7 @@ export function define(command: Command): void {
       strict: flags.strict ?? false,
       cache: flags.cache,
       timeLimitMs: 1000 * flags.timeLimit,
-      format: flags.format ?? (/\.csv$/i.test(flags.out ?? "") ? "csv" : "jsonl"),
+      format: flags.format ?? formatOfFile(flags.out),
       out: flags.out === undefined || flags.out === "-" ? print : flags.out,
       workers: flags.workers,
       queue: flags.queue,

@@ -30,7 +30,7 @@ const boundarySchema = z.object({
   z_cos: z.null(`must be null or absent: ${ASYMMETRIC}`).optional(),
 });
 
-const knobsSchema = z.object({
+export const knobsSchema: z.ZodType<Knobs> = z.object({
   aspect_ratio: z.number().positive(),
   elongation: z.number().positive(),
   rotational_transform: z.number(),

@@ -1,11 +1,15 @@
 import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { errorCode, fileError, InputError } from "../../core/errors.ts";
+
+/** A lock file cannot tell two runs of one process apart. */
+const held = new Set<string>();
 
 /** Keeps a second run from writing the same file, and returns the release. A killed run's lock is taken over. */
 export function lockOutput(file: string): () => void {
-  const lock = `${file}.lock`;
+  const lock = resolve(`${file}.lock`);
+  if (held.has(lock)) throw new InputError("another run in this process is writing it", { file });
   const claim = (): void => writeFileSync(lock, `${process.pid} ${hostname()}\n`, { flag: "wx" });
   try {
     const isPlain = statSync(file, { throwIfNoEntry: false })?.isFile() ?? true;
@@ -25,7 +29,11 @@ export function lockOutput(file: string): () => void {
   } catch (error) {
     throw fileError(error, file);
   }
-  return () => rmSync(lock, { force: true });
+  held.add(lock);
+  return () => {
+    held.delete(lock);
+    rmSync(lock, { force: true });
+  };
 }
 
 function isRunning(pid: number): boolean {

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { WorkerPool } from "../../batch/pool.ts";
 import type { Consumer } from "../../batch/queue/consumer.ts";
 import { packageVersion } from "../../core/package.ts";
@@ -10,8 +11,18 @@ export interface RunnerOptions {
   workers?: number;
   /** The URL of a Redis or Valkey server. With it, tasks go to `assayer worker` processes. */
   queue?: string;
+  /** Warnings, and news of the server. */
   onNotice?: (message: string) => void;
 }
+
+export const callback: z.ZodType = z.custom((value) => typeof value === "function", "must be a function");
+
+/** Checks {@link RunnerOptions} that a program gives. */
+export const RUNNER_OPTIONS = {
+  workers: z.int().min(1).optional(),
+  queue: z.string().optional(),
+  onNotice: callback.optional(),
+};
 
 export interface Runner {
   /** Rejects with a `TaskFailure`, and nothing else. */

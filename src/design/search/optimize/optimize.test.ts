@@ -1,11 +1,13 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
+import { parse as parseYaml } from "yaml";
 import { Random } from "../../../numeric/random.ts";
 import { assayer } from "../../../testing/cli.ts";
 import { systemProgram } from "../../../testing/needs.ts";
 import { RedisServer } from "../../../testing/redis.ts";
 import { scratchFile, scratchFolder } from "../../../testing/scratch.ts";
+import { optimizeDesign } from "../../index.ts";
 import { resolveProblem } from "../../problems/read.ts";
 import { writeCheckpoint } from "./checkpoint.ts";
 import { optimize, outputsOf } from "./optimize.ts";
@@ -52,6 +54,8 @@ it("resumes an interrupted search, and writes a submission that scores what it s
   const { score } = JSON.parse(assayer(again).stdout);
   const scored = assayer(["design", "score", out, "--problem", problemFile, "--no-cache", "--json"]);
   expect(JSON.parse(scored.stdout)).toMatchObject({ score, verdicts: [{ decision: "accept" }] });
+  const result = await optimizeDesign({ out, problem: parseYaml(PROBLEM), minutes: 0.6 });
+  expect(result).toMatchObject({ score, submission: out, boundaries: [accepted[0].boundary] });
 
   const refusal = (pattern) => ({ status: 2, stderr: expect.stringMatching(pattern) });
   expect(assayer([...again, "--seed", "2"])).toMatchObject(refusal(/a search with another/));
@@ -74,6 +78,28 @@ it.skipIf(!systemProgram("redis-server"))("ends on time, though a task is still 
   const state = await optimize({ goal, minutes: 0.02, out, workers: 1, queue: redis.url });
   expect(state).toMatchObject({ starts: 1, accepted: [{ metrics: accepted[0].metrics }] });
   expect(existsSync(out)).toBe(true);
+});
+
+it("passes on an error from the caller's progress function, and lets go of the output", async () => {
+  const out = join(scratchFolder(), "best.json");
+  const onProgress = () => {
+    throw new Error("enough");
+  };
+  const search = optimizeDesign({ out, workers: 1, onProgress });
+  await expect(optimizeDesign({ out })).rejects.toThrow("another run in this process");
+  await expect(search).rejects.toThrow("enough");
+  expect(await optimizeDesign({ out, minutes: 1e-9 })).toMatchObject({ score: 0, submission: null, boundaries: [] });
+});
+
+it.each([
+  [{ minute: 5 }, /unknown key "minute"/],
+  [{ minutes: 0 }, /minutes/],
+  [{ problem: "p4" }, /unknown problem/],
+  [{ from: {}, nfp: 3 }, /not both/],
+  [{ from: [] }, /holds no boundary/],
+  [{ onProgress: true }, /onProgress: must be a function/],
+])("refuses the options %j", async (options, pattern) => {
+  await expect(optimizeDesign({ out: join(scratchFolder(), "best.json"), ...options })).rejects.toThrow(pattern);
 });
 
 it("never replaces a file that it did not write", () => {

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { TaskFailure } from "../../../batch/pool.ts";
 import { writeFileAtomic } from "../../../core/atomic-write.ts";
 import { InputError } from "../../../core/errors.ts";
@@ -101,24 +102,25 @@ class Search {
   }
 
   async run(isCurrent: boolean): Promise<void> {
-    let abandon: (() => void) | undefined;
-    const ticker = setInterval(() => {
-      this.options.onTick?.({ ...this.state, seconds: this.now() });
-      // One cold check can take minutes. It is worth waiting for only while there is nothing to submit.
-      if (this.now() >= 60 * this.options.minutes && this.state.accepted.length > 0) abandon?.();
-    }, TICK_MS);
     try {
-      if (!isCurrent) await this.checkKnownDesigns();
+      if (!isCurrent) await this.tickDuring(this.checkKnownDesigns(), () => false);
       this.save();
-      await new Promise((resolve, reject) => {
-        abandon = (): void => resolve(undefined);
-        Promise.all(Array.from({ length: this.threads }, () => this.work())).then(resolve, reject);
-      });
+      const work = Promise.all(Array.from({ length: this.threads }, () => this.work()));
+      // One cold check can take minutes. It is worth waiting for only while there is nothing to submit.
+      await this.tickDuring(work, () => this.now() >= 60 * this.options.minutes && this.state.accepted.length > 0);
       this.state.seconds = this.now();
       this.save();
     } finally {
       this.isStopped = true;
-      clearInterval(ticker);
+    }
+  }
+
+  /** Reports progress until the work ends or is no longer worth waiting for. */
+  private async tickDuring(work: Promise<unknown>, isOverdue: () => boolean): Promise<void> {
+    const ended = work.then(() => true);
+    while (!(await Promise.race([ended, sleep(TICK_MS, false, { ref: false })]))) {
+      this.options.onTick?.({ ...this.state, seconds: this.now() });
+      if (isOverdue()) return;
     }
   }
 

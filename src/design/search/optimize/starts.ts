@@ -1,4 +1,4 @@
-import { InputError } from "../../../core/errors.ts";
+import { InputError, type Place } from "../../../core/errors.ts";
 import { displayName, readText } from "../../../core/input/text.ts";
 import type { Random } from "../../../numeric/random.ts";
 import { activeModes, type Boundary, extentOf, resizeBoundary } from "../../boundary/boundary.ts";
@@ -52,10 +52,14 @@ export function entryRung(boundary: Boundary): number {
   return Math.max(TRIAL_RUNG, rung);
 }
 
-/** The boundaries of a submission, without the modes that `high_fidelity` would drop or change its resolution for. */
 export function readStarts(file: string, onNotice: (message: string) => void): Boundary[] {
   const place = { file: displayName(file) };
-  const boundaries = parseSubmission(parseBoundaryJson(readText(file), place), place);
+  return parseStarts(parseBoundaryJson(readText(file), place), onNotice, place);
+}
+
+/** The boundaries of a submission, without the modes that `high_fidelity` would drop or change its resolution for. */
+export function parseStarts(submission: unknown, onNotice: (message: string) => void, place: Place = {}): Boundary[] {
+  const boundaries = parseSubmission(submission, place);
   if (boundaries.length > MAX_STARTS) throw new InputError(`more than ${MAX_STARTS} boundaries to start from`, place);
   return boundaries.map((given) => {
     const { m, n } = extentOf(given);

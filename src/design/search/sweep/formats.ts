@@ -33,6 +33,10 @@ export interface RowFormat {
 export const FORMAT_NAMES = ["jsonl", "csv"] as const;
 export type FormatName = (typeof FORMAT_NAMES)[number];
 
+export function formatOfFile(file = ""): FormatName {
+  return /\.csv$/i.test(file) ? "csv" : "jsonl";
+}
+
 export function rowFormat(name: FormatName, axisNames: string[]): RowFormat {
   if (name === "jsonl") return { opening: `{"version":${ROW_VERSION},"sweep":`, write: jsonLine, read: JSON.parse };
   // The knob and the metric called aspect_ratio are different numbers.

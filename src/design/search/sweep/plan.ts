@@ -21,6 +21,13 @@ export interface Plan {
   sampling?: { count: number; seed: number };
 }
 
+/** What a sweep varies around, unless it is told otherwise. */
+export const DEFAULT_KNOBS: Knobs = {
+  aspect_ratio: 3.6,
+  elongation: 1.4,
+  rotational_transform: 1.5,
+  triangularity_scale: 0.55,
+};
 export const MAX_DESIGNS = 10_000_000;
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 /** Keeps 0.1 + 0.2 from showing in a grid. */

@@ -8,11 +8,26 @@ import { assayer, CLI } from "../../../testing/cli.ts";
 import { parseLines, systemProgram } from "../../../testing/needs.ts";
 import { killChild, RedisServer, until } from "../../../testing/redis.ts";
 import { scratchFile, scratchFolder } from "../../../testing/scratch.ts";
+import { sweepDesigns } from "../../index.ts";
 
 const SWEEP = ["design", "sweep", "--fidelity", "very_low_fidelity", "--workers", "1"];
 /** These boundaries cross the Z axis, so they need no solve. */
 const QUICK = [...SWEEP, "--vary", "r_0_0=0.01:0.1:5"];
 const read = (file) => (existsSync(file) ? readFileSync(file, "utf8") : "");
+
+it("lets a program resume the command's file", async () => {
+  const out = join(scratchFolder(), "rows.csv");
+  assayer([...SWEEP, "--vary", "r_0_0=0.01:0.1", "--samples", "3", "--out", out]);
+  const ids = [];
+  const options = { vary: ["r_0_0=0.01:0.1"], samples: 5, fidelity: "very_low_fidelity", workers: 1 };
+  const tally = await sweepDesigns({ ...options, out, onRow: ({ id }) => ids.push(id) });
+  expect(tally).toMatchObject({ total: 5, done: 5, resumed: 3, reject: 5 });
+  expect(ids.sort()).toEqual([3, 4]);
+  expect(parse(read(out), { columns: true })).toHaveLength(5);
+  expect(await sweepDesigns(options)).toMatchObject({ done: 5, resumed: 0 });
+  await expect(sweepDesigns({ ...options, sample: 2 })).rejects.toThrow('unknown key "sample"');
+  await expect(sweepDesigns({ ...options, timeLimitSeconds: 4000 })).rejects.toThrow("timeLimitSeconds");
+});
 
 it("gives each design the verdict that a check gives", () => {
   const { status, stdout } = assayer([...SWEEP, "--vary", "elongation=1.4,-1", "--no-cache"]);

@@ -25,7 +25,8 @@ export interface SweepOptions extends RunnerOptions {
   format: FormatName;
   /** A file to append to and resume from, or a function that prints a line. */
   out: string | ((line: string) => Promise<void>);
-  onProgress?: (tally: Tally) => void;
+  /** After each new row is written. */
+  onProgress?: (tally: Tally, row: SweepRow) => void;
 }
 
 export interface Tally extends Record<Decision, number> {
@@ -66,7 +67,7 @@ export async function sweep(options: SweepOptions): Promise<Tally> {
       if (isStopped) return;
       await journal?.append(row);
       count(row);
-      onProgress?.(tally);
+      onProgress?.(tally, row);
     }
   };
   try {
