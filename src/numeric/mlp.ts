@@ -122,11 +122,12 @@ export class Mlp {
         const delta = deltas[layer][unit];
         if (delta === 0) continue;
         gradient[at + width] += delta;
-        for (let source = 0; source < width; source++) {
-          gradient[at + source] += delta * below[source];
-          belowDeltas[source] += delta * parameters[at + source];
-        }
+        for (let source = 0; source < width; source++) gradient[at + source] += delta * below[source];
+        // Nothing reads the derivative by the input.
+        if (layer === 1) continue;
+        for (let source = 0; source < width; source++) belowDeltas[source] += delta * parameters[at + source];
       }
+      if (layer === 1) return;
       for (let source = 0; source < width; source++) {
         belowDeltas[source] *= isTanh ? 1 - below[source] * below[source] : Math.sign(below[source]);
       }

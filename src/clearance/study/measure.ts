@@ -23,7 +23,7 @@ import { byCondition, runWitnesses, type WitnessResult } from "./witnesses.ts";
 
 export const NETWORK_ID = "mlp";
 /** The network's costs carry the claim, so they get more rounds. */
-const COST_ROUNDS = { network: 6, other: 2 };
+const COST_ROUNDS = { network: 6, other: 1 };
 
 export interface Checked extends Item {
   certificates: Record<Certificate["kind"], Certificate>;
