@@ -114,6 +114,9 @@ export class Problem {
     if (this.iterations % PROGRESS_INTERVAL === 0) {
       this.options.onProgress?.({ ...this.last, iterations: this.iterations });
     }
+    if (this.iterations >= (this.options.maxEvaluations ?? Number.POSITIVE_INFINITY)) {
+      throw new SolverFailure("no-convergence", `gave up after ${this.iterations} iterations`);
+    }
     this.checkClock();
   }
 

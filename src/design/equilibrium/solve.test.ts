@@ -109,10 +109,16 @@ test("a horseshoe, in which no cold guess is nested, is solved by way of a simpl
   expect(outcome).toMatchObject({ converged: true, statistics: { recovered: true } });
   expect(outcome.statistics.residuals.r).toBeLessThan(1e-12);
   expect(outcome.equilibrium.rmnc(16)[2]).toBeCloseTo(0.612, 12);
+  expect(solveEquilibrium(horseshoe, { mayRecover: false })).toMatchObject({ cause: "bad-jacobian" });
 });
 
 describe("a failure is a value with its cause", () => {
   const causeOf = (changes, options) => solveEquilibrium({ ...input, ...changes }, options).cause;
+
+  test("a limit on the force evaluations", () => {
+    const outcome = solveEquilibrium(input, { maxEvaluations: 30 });
+    expect(outcome).toMatchObject({ cause: "no-convergence", statistics: { iterations: 30 } });
+  });
 
   test.each([
     ["nfp", { nfp: 0 }],

@@ -7,7 +7,8 @@ import type { EquilibriumInput, EquilibriumOutcome, FailureCause, SolverOptions 
 
 /** Solves for a fixed-boundary ideal-MHD equilibrium. The same input always gives the same outcome. */
 export function solveEquilibrium(input: EquilibriumInput, options: SolverOptions = {}): EquilibriumOutcome {
-  return attempt(input, options, (problem) => ({ equilibrium: problem.equilibrium(solveSomehow(problem)) }));
+  const solve = options.mayRecover === false ? climbLadder : solveSomehow;
+  return attempt(input, options, (problem) => ({ equilibrium: problem.equilibrium(solve(problem)) }));
 }
 
 /** VMEC's path; then the same without single precision, which can tip a close call; then a path of our own. */

@@ -80,6 +80,10 @@ export type EngineName = "simd" | "plain";
 export interface SolverOptions {
   /** Gives up with `time-limit` once `performance.now()` passes this. */
   readonly deadline?: number;
+  /** Gives up with `no-convergence` after this many force evaluations. */
+  readonly maxEvaluations?: number;
+  /** Whether to look for another path where VMEC's fails. The default is true. */
+  readonly mayRecover?: boolean;
   /** `plain` is the slow, readable oracle. The default is `simd`. */
   readonly engine?: EngineName;
   /** Called every hundred iterations or so. */

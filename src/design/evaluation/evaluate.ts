@@ -4,7 +4,7 @@ import { activeModes, type Boundary, extentOf, type Mode, resizeBoundary } from 
 import { denseTriangularity } from "../boundary/triangularity.ts";
 import { findDefects, UNDECIDED } from "../boundary/validate.ts";
 import { solveEquilibrium } from "../equilibrium/solve.ts";
-import { type Equilibrium, SOLVER_VERSION, type SolverProgress } from "../equilibrium/types.ts";
+import { type Equilibrium, SOLVER_VERSION, type SolverOptions } from "../equilibrium/types.ts";
 import { edgeField } from "../metrics/field.ts";
 import { measure } from "../metrics/metrics.ts";
 import { boundaryOf, inputOf } from "./subject.ts";
@@ -12,9 +12,8 @@ import type { Evaluation, EvaluationRequest, Failed, SolverReport } from "./type
 
 export const DEFAULT_TIME_LIMIT_MS = 600_000;
 
-export interface EvaluateOptions {
+export interface EvaluateOptions extends Pick<SolverOptions, "maxEvaluations" | "mayRecover" | "onProgress"> {
   timeLimitMs?: number;
-  onProgress?: (progress: SolverProgress) => void;
 }
 
 export interface FullEvaluation {
@@ -75,8 +74,8 @@ function truncate(request: EvaluationRequest): { truncated: Boundary; droppedMod
 
 function solveAndMeasure(request: EvaluationRequest, options: EvaluateOptions): FullEvaluation {
   const input = inputOf(request);
-  const deadline = performance.now() + (options.timeLimitMs ?? DEFAULT_TIME_LIMIT_MS);
-  const outcome = solveEquilibrium(input, { deadline, onProgress: options.onProgress });
+  const { timeLimitMs = DEFAULT_TIME_LIMIT_MS, ...solverOptions } = options;
+  const outcome = solveEquilibrium(input, { ...solverOptions, deadline: performance.now() + timeLimitMs });
   const solver = { version: SOLVER_VERSION, mpol: input.mpol, ntor: input.ntor, ...outcome.statistics };
   if (!outcome.converged) return { evaluation: failure(outcome.cause, outcome.message, solver) };
 

@@ -13,6 +13,8 @@ export type Packed = string;
 /** One local search on one rung, between two tasks. */
 export interface Lane {
   id: number;
+  /** The lane that it goes on from. */
+  parent?: number;
   /** Which trade between two objectives it makes. */
   niche: number;
   rung: number;
@@ -60,7 +62,7 @@ export function newLane(id: number, niche: number, rung: number, boundary: Bound
 export function successorOf(lane: Lane, id: number, rung: number): Lane {
   const { niche, boundary, unit, solution, truth, memory } = lane;
   const fresh = memory && { ...memory, radius: rung > lane.rung ? FIRST_RADIUS : FIRST_RADIUS / 4 };
-  return { ...newLane(id, niche, rung, boundary), unit, solution, truth, memory: fresh };
+  return { ...newLane(id, niche, rung, boundary), parent: lane.id, unit, solution, truth, memory: fresh };
 }
 
 /** Variables that are new on this rung get a guess at their curvature. */

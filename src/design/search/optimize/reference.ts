@@ -19,14 +19,16 @@ export interface Reference {
 }
 
 const REFERENCE_STAGE = { ns: 25, ftol: 1e-12, maxIterations: 6000 };
+/** Sound designs take under half of this. One that needs more, or a recovery, would fail on the leaderboard. */
+const COLD_LIMITS = { maxEvaluations: 20_000, mayRecover: false };
 
 export function scoringRequest(boundary: Boundary, problem: Problem): EvaluationRequest {
   return { boundary, preset: "high_fidelity", costly: costlyMetricsOf(problem) };
 }
 
-/** Exactly what `design check` does at `high_fidelity`. */
+/** What `design check` does at `high_fidelity`, except that it gives up sooner. */
 export function coldCheck(boundary: Boundary, problem: Problem, strict: boolean): Reference {
-  const { evaluation, equilibrium } = evaluateWithEquilibrium(scoringRequest(boundary, problem));
+  const { evaluation, equilibrium } = evaluateWithEquilibrium(scoringRequest(boundary, problem), COLD_LIMITS);
   if (evaluation.status !== "solved" || !equilibrium) return { evaluation };
   return { evaluation, solved: { equilibrium, metrics: strict ? strictMetrics(evaluation) : evaluation.metrics } };
 }

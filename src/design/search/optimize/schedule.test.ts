@@ -32,6 +32,19 @@ it("checks only lanes that are nearly feasible and could beat the submission", (
   expect(schedule.take({ rung: 1, certify: true })).toMatchObject({ rung: 0 });
 });
 
+it("gives up a lane that a cold start cannot solve, and first secures a plainer design", () => {
+  const { state, schedule, finish, trial } = scheduleFor();
+  const [, runnerUp, plain] = [trial(1), trial(2), trial(3)];
+  for (const [at, lane] of [schedule.take({ rung: 2 }), schedule.take({ rung: 2 })].entries()) {
+    finish(lane, { merit: at, excess: 0, score: 0.99 });
+  }
+  finish(schedule.take({ rung: 2, certify: true }));
+  expect(schedule.take({ rung: 3 })).toMatchObject({ rung: 3, boundary: runnerUp });
+  expect(schedule.take({ rung: 2, certify: true })).toMatchObject({ rung: 1, checks: { count: 0 } });
+  state.accepted = [{ boundary: plain, metrics: { max_elongation: 3.7 } }];
+  expect(schedule.take({ rung: 2, certify: true })).toMatchObject({ rung: 2, boundary: runnerUp });
+});
+
 it("shares threads among the trades of a two-objective problem", () => {
   const { schedule } = scheduleFor(PROBLEMS.p3, 3);
   expect([0, 1, 2, 3].map(() => schedule.take({ rung: 1 }).niche)).toEqual([0, 1, 2, 0]);

@@ -92,6 +92,8 @@ export class Schedule {
   private readonly state: SearchState;
   private readonly goal: Goal;
   private readonly niches: number;
+  /** The lowest rung on which a lane had no cold solution. */
+  private troubledRung = Number.POSITIVE_INFINITY;
 
   constructor(state: SearchState, goal: Goal, niches: number) {
     this.state = state;
@@ -113,7 +115,10 @@ export class Schedule {
     const { state } = this;
     this.busy.delete(lane.id);
     state.spent[lane.niche] = (state.spent[lane.niche] ?? 0) + seconds;
-    const others = state.lanes.filter(({ id }) => id !== lane.id);
+    // What a cold start cannot solve is no ground to climb from.
+    const isUnsolvable = lane.isFinished && lane.checks?.count === 0;
+    if (isUnsolvable) this.troubledRung = Math.min(this.troubledRung, lane.rung);
+    const others = state.lanes.filter(({ id }) => id !== lane.id && !(isUnsolvable && id === lane.parent));
     const places = new Map<string, number>();
     state.lanes = [...others, lane].sort(byPromise).filter((candidate) => {
       if (!candidate.isFinished || this.busy.has(candidate.id)) return true;
@@ -146,7 +151,10 @@ export class Schedule {
     };
     const isReady = (lane: Lane): boolean =>
       !lane.checks && !lane.isCertified && (lane.standing?.excess ?? Number.POSITIVE_INFINITY) < REPAIRABLE_EXCESS;
-    const lane = free.filter(isHopeful).find((candidate) => isReady(candidate) || candidate.checks);
+    const candidates = free.filter((candidate) => isHopeful(candidate) && (isReady(candidate) || candidate.checks));
+    // With nothing to submit yet, a plainer design is the safer bet.
+    const safer = candidates.find(({ rung, checks }) => checks || rung < this.troubledRung);
+    const lane = accepted.length === 0 && safer ? safer : candidates.at(0);
     if (!lane || lane.checks) return lane;
     lane.isCertified = true;
     return this.add({ ...successorOf(lane, this.state.lanesMade, lane.rung), checks: { count: 0, rejections: 0 } });
